@@ -1,6 +1,6 @@
 #include "archive/bzip2_block.h"
 
-#include <emmintrin.h>
+#include <immintrin.h>
 
 #include <algorithm>
 #include <bit>
@@ -101,21 +101,34 @@ private:
 
 __m128i load_16(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
 
-// Shifts whole aligned vectors, since memmove's overlapping stores would stall the next call's
-// loads.
 std::uint8_t move_to_front(std::uint8_t* order, unsigned index) {
     const auto value = order[index];
-    auto carry = _mm_cvtsi32_si128(value);
-    auto* vector = reinterpret_cast<__m128i*>(order);
-    for (const auto* last = vector + index / 16; vector != last; ++vector) {
-        const auto old = *vector;
-        *vector = _mm_or_si128(_mm_slli_si128(old, 1), carry);
-        carry = _mm_srli_si128(old, 15);
+    std::memmove(order + 1, order, index);
+    return order[0] = value;
+}
+
+// The same for 256 aligned bytes. In compiled code the index is as good as random, so shifting all
+// of them is faster than any branch on it.
+[[gnu::target("avx2")]] std::uint8_t move_to_front_avx2(std::uint8_t* order, unsigned index) {
+    // Less 128, since bytes compare as signed.
+    alignas(32) static constexpr auto places = [] {
+        std::array<std::int8_t, 256> made{};
+        for (int place = -128; auto& each : made) each = static_cast<std::int8_t>(place++);
+        return made;
+    }();
+    const auto value = order[index];
+    const auto last = _mm256_set1_epi8(static_cast<char>(index - 128));
+    auto before = _mm256_set1_epi8(static_cast<char>(value));
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < places.size(); at += sizeof(__m256i)) {
+        auto& vector = *reinterpret_cast<__m256i*>(order + at);
+        const auto old = vector;
+        const auto shifted =
+            _mm256_alignr_epi8(old, _mm256_permute2x128_si256(before, old, 0x21), 15);
+        const auto stays = _mm256_cmpgt_epi8(*reinterpret_cast<const __m256i*>(&places[at]), last);
+        vector = _mm256_blendv_epi8(shifted, old, stays);
+        before = old;
     }
-    const auto places = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const auto stays = _mm_cmpgt_epi8(places, _mm_set1_epi8(static_cast<char>(index % 16)));
-    const auto shifted = _mm_or_si128(_mm_slli_si128(*vector, 1), carry);
-    *vector = _mm_or_si128(_mm_and_si128(stays, *vector), _mm_andnot_si128(stays, shifted));
     return value;
 }
 
@@ -136,7 +149,7 @@ std::size_t read_alphabet(Bits& bits, std::array<std::uint8_t, 256>& order) {
 
 template <typename Bits>
 std::vector<std::uint8_t> read_selectors(Bits& bits, std::size_t codes) {
-    alignas(16) std::array<std::uint8_t, 16> order{0, 1, 2, 3, 4, 5};
+    std::array<std::uint8_t, 8> order{0, 1, 2, 3, 4, 5};
     std::vector<std::uint8_t> selectors(bits.take(15));
     for (auto& selector : selectors) {
         const auto index = static_cast<unsigned>(std::countl_one(bits.peek()));
@@ -190,7 +203,7 @@ std::uint32_t checksum_of(std::string_view bytes) {
 }  // namespace
 
 bool Bzip2Block::read_symbols(Bits& source, Counts& counts) {
-    alignas(16) std::array<std::uint8_t, 256> order{};
+    alignas(32) std::array<std::uint8_t, 256> order{};
     const auto used = read_alphabet(source, order);
     std::vector<HuffmanCode> codes(source.take(3));
     const auto selectors = read_selectors(source, codes.size());
@@ -198,6 +211,7 @@ bool Bzip2Block::read_symbols(Bits& source, Counts& counts) {
         !std::ranges::all_of(codes, [&](auto& code) { return read_code(source, used + 2, code); }))
         return false;
 
+    const auto to_front = __builtin_cpu_supports("avx2") ? move_to_front_avx2 : move_to_front;
     // Copies, which the compiler can keep in registers across stores of bytes.
     auto bits = source;
     auto* const text = text_.get();
@@ -217,7 +231,7 @@ bool Bzip2Block::read_symbols(Bits& source, Counts& counts) {
             }
             if (length == 0 || count > longest - size) return false;
             run_weight = value < 2 ? run_weight * 2 : 1;
-            const auto byte = move_to_front(order.data(), value < 2 ? 0 : value - 1U);
+            const auto byte = to_front(order.data(), value < 2 ? 0 : value - 1U);
             std::memset(text + size, byte, 16);
             if (count > 16) std::memset(text + size, byte, count);
             counts[byte] += static_cast<std::uint32_t>(count);
@@ -236,7 +250,11 @@ void Bzip2Block::unsort(std::uint32_t origin, Counts counts) {
     auto* const text = text_.get();
     const auto size = static_cast<std::uint32_t>(size_);
     std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
-    for (std::uint32_t i = 0; i < size; ++i) links[counts[text[i]]++] = i << 8U | text[i];
+    for (std::uint32_t i = 0; i < size; ++i) {
+        auto* const place = links + counts[text[i]]++;
+        *place = i << 8U | text[i];
+        __builtin_prefetch(place + links_ahead);
+    }
 
     struct Piece {
         std::uint32_t first_link;

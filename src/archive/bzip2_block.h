@@ -26,7 +26,8 @@ public:
     std::uint64_t distance_to_next = 0;
 
 private:
-    static constexpr std::size_t lanes = 16;
+    static constexpr std::size_t lanes = 32;
+    static constexpr std::size_t links_ahead = 16;  // one cache line
     using Counts = std::array<std::uint32_t, 256>;
     class Bits;
 
@@ -37,7 +38,7 @@ private:
     using Buffer = std::unique_ptr<Value[]>;  // NOLINT(modernize-avoid-c-arrays): left unwritten
 
     Buffer<std::uint8_t> text_{new std::uint8_t[longest + 32]};
-    Buffer<std::uint32_t> links_{new std::uint32_t[longest]};
+    Buffer<std::uint32_t> links_{new std::uint32_t[longest + links_ahead]};
     Buffer<std::uint8_t> pieces_{new std::uint8_t[lanes * longest]};
     std::size_t size_ = 0;
     std::uint32_t checksum_ = 0;
