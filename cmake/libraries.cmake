@@ -5,14 +5,15 @@ add_library(third_party INTERFACE)
 if(NOT CUDAUP_STATIC_LIBRARIES)
   find_package(PkgConfig REQUIRED)
   find_package(Threads REQUIRED)
-  foreach(package CLI11 nlohmann_json tomlplusplus yaml-cpp CURL LibArchive OpenSSL ZLIB)
+  foreach(package CLI11 nlohmann_json tomlplusplus yaml-cpp CURL LibArchive OpenSSL)
     find_package(${package} REQUIRED)
   endforeach()
   pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+  pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
   target_compile_definitions(third_party INTERFACE PCRE2_CODE_UNIT_WIDTH=8)
   target_link_libraries(third_party INTERFACE CLI11::CLI11 nlohmann_json::nlohmann_json
-    tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB
-    PkgConfig::pcre2 Threads::Threads ${CMAKE_DL_LIBS})
+    tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto
+    PkgConfig::deflate PkgConfig::pcre2 Threads::Threads ${CMAKE_DL_LIBS})
   # Where GNU libiconv lies beside these, its header hides glibc's.
   find_library(iconv_library iconv)
   if(iconv_library)
@@ -31,14 +32,14 @@ set(CMAKE_SKIP_RPATH ON)
 if(WIN32)
   target_compile_definitions(third_party INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
   target_link_libraries(third_party INTERFACE
-    curl yaml-cpp archive_static pcre2-8 zstd bz2 lzma z
+    curl yaml-cpp archive_static deflate pcre2-8 zstd bz2 lzma z
     ntdll ws2_32 crypt32 bcrypt secur32 iphlpapi setupapi winhttp)
   # GNU ld takes minutes over this many sections. GCC looks for lld only in the folders given by -B.
   find_program(lld ld.lld-22 REQUIRED)
   file(CREATE_LINK "${lld}" "${PROJECT_BINARY_DIR}/ld.lld" SYMBOLIC)
   target_link_options(third_party INTERFACE -static -fuse-ld=lld "-B${PROJECT_BINARY_DIR}")
 else()
-  foreach(name curl yaml-cpp ssl crypto archive nettle pcre2-8 zstd bz2 lzma z)
+  foreach(name curl yaml-cpp ssl crypto archive deflate nettle pcre2-8 zstd bz2 lzma z)
     target_link_libraries(third_party INTERFACE "-l:lib${name}.a")
   endforeach()
   # glibc stays dynamic, or the driver could not be loaded.

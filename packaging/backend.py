@@ -31,6 +31,7 @@ LIBRARIES = {
     "xz": "liblzma-dev",
     "zstd": "libzstd-dev",
     "zlib": "zlib1g-dev",
+    "libdeflate": "libdeflate-dev",
     "PCRE2": "libpcre2-dev",
     "OpenSSL (Linux)": "libssl-dev",
     "Nettle (Linux)": "nettle-dev",

@@ -1,7 +1,6 @@
 #include "net/failures.h"
 
-#include <algorithm>
-
+#include "base/lists.h"
 #include "base/messages.h"
 #include "base/text.h"
 
@@ -32,7 +31,7 @@ Finding all_failed(const std::string& summary, const std::vector<Finding>& tries
     for (const auto& attempt : tries) {
         for (const auto& line :
              attempt.evidence.empty() ? Strings{attempt.summary} : attempt.evidence) {
-            if (!std::ranges::contains(finding.evidence, line)) finding.evidence.push_back(line);
+            add_once(finding.evidence, line);
         }
         if (attempt.code == Code::checksum_mismatch || attempt.code == Code::checksum_unknown ||
             is_archive_fault(attempt.code) || attempt.code == Code::disk_full)

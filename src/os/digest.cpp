@@ -1,6 +1,6 @@
 #include "os/digest.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <format>
 
@@ -31,11 +31,9 @@ std::string fingerprint_of(std::string_view text) {
 }
 
 std::uint32_t crc32_of(const fs::path& file) {
-    uLong crc = 0;
-    for_each_block(file, [&](std::string_view bytes) {
-        crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-    });
-    return static_cast<std::uint32_t>(crc);
+    std::uint32_t crc = 0;
+    for_each_block(file, [&](std::string_view bytes) { crc = libdeflate_crc32(crc, bytes.data(), bytes.size()); });
+    return crc;
 }
 
 }  // namespace cudaup::os

@@ -84,7 +84,7 @@ public:
     fs::path run() {
         python_ = machine_.python ? *machine_.python : create_environment();
         store::remember_environment(home_, python_.prefix);
-        if (work_.installs_packages) install_beside_fetching();
+        if (work_.installs_packages || !machine_.python) install_beside_fetching();
 
         const auto python =
             work_.installs_packages ? survey::inspect_python(python_.executable) : python_;
@@ -121,7 +121,11 @@ private:
         progress_.say(tr("Creating {0}", folder.string()));
         environment::create_venv(folder, plan_.python, machine_.interpreters, change_, home_,
                                  progress_);
-        python_ = survey::inspect_python(survey::interpreter_in(folder).value());
+        return survey::inspect_python(survey::interpreter_in(folder).value());
+    }
+
+    void complete_environment() {
+        const auto folder = work_.environment();
         environment::install_bundled_pip(tool(), change_);
         change_.environment_is_usable();
         if (python_.is_closed_to_others) {
@@ -133,7 +137,6 @@ private:
                             tr("If they are to use it, run cudaup doctor --fix --env {0}",
                                quoted_for_shell(folder.string(), os::host()))}));
         }
-        return python_;
     }
 
     void install_beside_fetching() {
@@ -144,7 +147,8 @@ private:
                 fetcher_.complete(plan_.choices, machine_.python, work_.choices.given);
         });
         try {
-            install_packages();
+            if (!machine_.python) complete_environment();
+            if (work_.installs_packages) install_packages();
         } catch (...) {
             os::interrupt();
             throw;
