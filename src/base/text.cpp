@@ -113,7 +113,7 @@ Strings last_lines(std::string_view text, std::size_t count) {
 }
 
 std::size_t display_width(std::string_view text) {
-    // fmt pads by width.
+    // std::format pads by width.
     return 2 * text.size() - std::formatted_size("{:<{}}", text, text.size());
 }
 

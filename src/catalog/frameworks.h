@@ -29,6 +29,7 @@ namespace cudaup {
     X(searches_cuda_path) /* on Windows it looks for DLLs in CUDA_PATH */                        \
     X(stray_cudnn)        /* on Windows it loads a lone cuDNN front library of its own */        \
     X(torch_loader)       /* it preloads its libraries as PyTorch does */                        \
+    X(unstable_api)       /* the packages built on it break with a later release of it */        \
     X(unversioned_names)  /* on Linux it opens libcudnn.so, and not libcudnn.so.8 */             \
     X(wrapper_package)    /* on Windows its package may be an empty one that requires another */ \
     X(xla)                /* it needs to be told where ptxas and libdevice are */                \

@@ -105,13 +105,8 @@ workflow::ResolvedPlan plan_for(workflow::Asking asking, const Machine& machine,
             }
         }
         const auto own_fix = finding.fix;
-        finding.fix = tr(
-            "{0}    ({1})",
-            std::format("cudaup install {} -r {}", quoted_for_shell(finding.offer, os::host()),
-                        quoted_for_shell(
-                            asking.project->file.lexically_proximate(os::current_folder()).string(),
-                            os::host())),
-            tr("it names each pin that has to give way, and asks"));
+        finding.fix = tr("{0}    ({1})", workflow::command_with({finding.offer}, asking.project),
+                         tr("it names each pin that has to give way, and asks"));
         if (finding.code == Code::driver_too_old) {
             finding.fix = tr("{0}; or run {1}", own_fix, finding.fix);
         } else {

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "base/lists.h"
 #include "base/messages.h"
 #include "catalog/library_names.h"
 #include "diagnose/diagnosis.h"
@@ -132,9 +133,7 @@ std::string link_html(const std::string& title, const Strings& facts, std::vecto
 Strings library_facts(const InstalledFramework& installed, const Build& build) {
     constexpr std::size_t most_facts = 5;
     Strings facts;
-    const auto add = [&](const std::string& fact) {
-        if (!std::ranges::contains(facts, fact)) facts.push_back(fact);
-    };
+    const auto add = [&](const std::string& fact) { add_once(facts, fact); };
     for (const auto& load : installed.loads) {
         if (!load.file || !load.file->version.known()) continue;
         const auto version = load.file.value().version.str();

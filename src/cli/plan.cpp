@@ -101,9 +101,9 @@ void show_plan(const workflow::ResolvedPlan& resolved, const Machine& machine,
     if (plan.python.known()) show_builds(plan, machine, report);
     if (resolved.resolution) show_resolution(resolved, options, report);
     const auto& wanted = resolved.wanted;
-    auto reasons = plan.reasons;
+    auto reasons = plan.reasons + wanted.reasons;
     if (resolved.resolution && wanted.project && wanted.project->locked.empty() &&
-        wanted.request.as_of.empty() && !wanted.is_date_given)
+        wanted.request.as_of.empty() && !wanted.is_date_given && !wanted.has_no_dates)
         reasons.push_back(
             tr("Packages that are not pinned are taken as they are today; if the project is older, "
                "add --as-of YEAR"));

@@ -35,7 +35,7 @@ std::vector<fs::path> folders_holding(const Subject& subject, const Loads& missi
             copies, [&](const LibrarySet* set) { return set->files.contains(name); });
         if (copy == copies.end()) return {};
         const auto folder = (*copy)->files.at(name).parent_path();
-        if (!std::ranges::contains(folders, folder)) folders.push_back(folder);
+        add_once(folders, folder);
     }
     return folders;
 }
@@ -127,7 +127,7 @@ std::optional<Finding> check_presence(const Subject& subject) {
             const auto title = kind_of_library(load->name) == LibraryKind::cudnn
                                    ? cudnn_title(subject.build)
                                    : cuda_title(subject.build);
-            if (!std::ranges::contains(wanted, title)) wanted.push_back(title);
+            add_once(wanted, title);
         }
     }
     if (wanted.empty()) return std::nullopt;

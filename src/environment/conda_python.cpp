@@ -52,8 +52,8 @@ os::Outcome create(const fs::path& program, const fs::path& prefix, const fs::pa
                                    {"CONDA_CHANNELS", ""},
                                    {"CONDA_REGISTER_ENVS", "false"},
                                    {"MAMBA_REGISTER_ENVS", "false"},
-// Each venv gets the pip that is bundled with Python.
-{"MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY", "false"},
+                                   // Each venv gets the pip that is bundled with Python.
+                                   {"MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY", "false"},
                                    {"CONDA_OVERRIDE_GLIBC", "2.28"}},
                      .watch = [&](const std::string& line) { progress.log(line); }});
 }

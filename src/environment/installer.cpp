@@ -143,9 +143,7 @@ void install_resolved(const PackageTool& tool, const PackageOrder& order,
     const auto stage = new_stage(tool, change);
     if (!names.empty()) {
         tool.progress().say(tr("Installing {0} packages", names.size()));
-        const store::Scratch scratch(tool.home());
-        tool.run({Strings{"install", "--no-deps", "--prefix", stage.string()} +
-                      date_options(order, scratch.folder),
+        tool.run({Strings{"install", "--no-deps", "--prefix", stage.string()} + date_options(order),
                   lines, join(names, " ")});
     }
     move_in(tool, order, stage, change, consent);

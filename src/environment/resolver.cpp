@@ -19,23 +19,28 @@ std::string lock_entry(const std::string& name, const PackageVersion& version) {
     return std::format("[[packages]]\nname = \"{}\"\nversion = \"{}\"\n", name, version.str());
 }
 
-// uv resolves only against indexes. So each installed package is offered to it as a wheel that
-// holds nothing but the metadata, and named as the version to prefer.
+// Writes a wheel that holds nothing but what the package requires.
+void write_stand_in(const Package& package, const PackageVersion& version, const fs::path& folder) {
+    auto metadata =
+        std::format("Metadata-Version: 2.1\nName: {}\nVersion: {}\n", package.name, version.str());
+    for (auto requirement : survey::requirements_of(package)) {
+        requirement.url.clear();
+        metadata += "Requires-Dist: " + requirement.str() + "\n";
+    }
+    const auto stem = replaced(package.name, "-", "_") + "-" + version.str();
+    archive::write_zip(folder / (stem + "-py3-none-any.whl"),
+                       {{stem + ".dist-info/METADATA", metadata}});
+}
+
+// uv resolves only against indexes. So each installed package is offered to it as a stand-in, and
+// named as the version to prefer.
 std::string offer_installed(const std::vector<Package>& packages,
                             const Requirements& also_preferred, const fs::path& folder) {
     std::string entries;
     for (const auto& package : packages) {
         const auto version = PackageVersion::parse(package.version_text);
         if (!version || !Requirement::parse(package.name)) continue;
-        auto metadata = std::format("Metadata-Version: 2.1\nName: {}\nVersion: {}\n", package.name,
-                                    version->str());
-        for (auto requirement : survey::requirements_of(package)) {
-            requirement.url.clear();
-            metadata += "Requires-Dist: " + requirement.str() + "\n";
-        }
-        const auto stem = replaced(package.name, "-", "_") + "-" + version->str();
-        archive::write_zip(folder / (stem + "-py3-none-any.whl"),
-                           {{stem + ".dist-info/METADATA", metadata}});
+        write_stand_in(package, *version, folder);
         entries += lock_entry(package.name, *version);
     }
     std::set<std::string> names;
@@ -65,6 +70,7 @@ ResolvedPackage package_in_lock(const Json& entry, const fs::path& base) {
     ResolvedPackage package{.name = text_at(entry, "/name"),
                             .version = text_at(entry, "/version"),
                             .from_source = !entry.contains("wheels")};
+    package.is_pure = contains(json_at(entry, "/wheels/0").dump(), "-none-any.whl");
     // Wheels for later Pythons are sometimes added years after a release.
     for (const auto& time :
          {text_at(entry, "/sdist/upload-time"), text_at(entry, "/wheels/0/upload-time")}) {
@@ -120,15 +126,51 @@ Strings list_option(const std::string& option, const Strings& lines, const fs::p
     return {"--" + option, file.string()};
 }
 
+// uv installs a wheel whose requirements it cannot parse, but will not resolve with it. Gives
+// whether one more such wheel now has a stand-in in `folder`.
+bool mend_metadata(const Strings& complaint, const PackageTool& tool, const PackageOrder& order,
+                   const Strings& platform, const fs::path& folder) {
+    auto lines = order.requirements;
+    std::erase_if(lines, [](const std::string& line) { return !line.starts_with("--"); });
+    const auto before = os::list_folder(folder).size();
+    for (const auto& line : complaint) {
+        // "hint: Metadata for `omegaconf` (v2.0.6) could not be parsed:"
+        const auto pieces = split(line, "`()");
+        if (pieces.size() < 4 || !pieces[0].ends_with("Metadata for") ||
+            !pieces[3].starts_with("could not be parsed"))
+            continue;
+        const auto pin = pieces[1] + "==" + pieces[2].substr(1);
+        const store::Scratch scratch(tool.home());
+        tool.run({Strings{"install", "--no-deps", "--only-binary=:all:", "--target",
+                          scratch.folder.string()} +
+                      platform,
+                  lines + Strings{pin}, pin});
+        for (const auto& package : survey::packages_in(scratch.folder))
+            write_stand_in(package, package.full_version(), folder);
+    }
+    return os::list_folder(folder).size() > before;
+}
+
 }  // namespace
 
-bool is_time_of_pkg_resources(const std::string& date) { return !date.empty() && date < "2026"; }
+std::optional<Requirement> ResolvedPackage::pin() const {
+    return requirement.starts_with(name + "==") ? Requirement::parse(name + "==" + version)
+                                                : std::nullopt;
+}
 
-Strings date_options(const PackageOrder& order, const fs::path& scratch) {
+Requirements Resolution::pins() const {
+    Requirements pins;
+    for (const auto& package : packages) {
+        if (const auto pin = package.pin()) pins.push_back(*pin);
+    }
+    return pins;
+}
+
+Strings date_options(const PackageOrder& order) {
     if (order.as_of.empty()) return {};
     // Build tools must suit the Python, which may be later than the date.
     Strings exempt{"setuptools", "wheel", "pip", "ipykernel"};
-    for (const auto& line : order.requirements) {
+    for (const auto& line : order.requirements + order.constraints) {
         const auto requirement = Requirement::parse(line);
         if (requirement && requirement->pinned()) add_once(exempt, requirement->name);
     }
@@ -139,19 +181,17 @@ Strings date_options(const PackageOrder& order, const fs::path& scratch) {
         if (!has(exempt, name))
             options.push_back(std::format("--exclude-newer-package={}={}", name, date));
     }
-    if (is_time_of_pkg_resources(order.as_of))
-        append(options, list_option("build-constraints", {setuptools_with_pkg_resources}, scratch));
     return options;
 }
 
 Resolution look_up(const PackageTool& tool, const Strings& lines, const sources::Platform& platform,
                    Pick pick) {
     const store::Scratch scratch(tool.home());
-    return compile(
-        tool,
-        Strings{"--no-deps", "--resolution", pick == Pick::oldest ? "lowest-direct" : "highest"} +
-            uv_platform_options(platform),
-        lines, scratch.folder / "pylock.toml");
+    Strings options{"--no-deps", "--resolution",
+                    pick == Pick::newest ? "highest" : "lowest-direct"};
+    if (pick == Pick::oldest_wheel) options.emplace_back("--only-binary=:all:");
+    return compile(tool, options + uv_platform_options(platform), lines,
+                   scratch.folder / "pylock.toml");
 }
 
 Strings uv_platform_options(const sources::Platform& platform) {
@@ -199,12 +239,15 @@ Resolution resolve(const PackageTool& tool, const PackageOrder& order,
     for (const auto& wheel : order.wheels)
         lines.push_back(sources::WheelName::parse(wheel.filename().string()).value().package +
                         " @ " + file_address(wheel));
-    auto options = only_wheel_options(order) + date_options(order, scratch.folder) +
+    auto options = only_wheel_options(order) + date_options(order) +
                    list_option("constraints", order.constraints, scratch.folder) +
                    list_option("overrides", order.overrides, scratch.folder) +
                    list_option("excludes", order.excluded, scratch.folder);
-    if (platform) append(options, uv_platform_options(*platform));
-    auto resolution = compile(tool, options, lines, lock);
+    const auto for_platform = platform ? uv_platform_options(*platform) : Strings{};
+    auto resolution = compile(tool, options + for_platform, lines, lock);
+    while (mend_metadata(resolution.complaint, tool, order, for_platform,
+                         scratch.folder / "installed"))
+        resolution = compile(tool, options + for_platform, lines, lock);
     for (auto& package : resolution.packages) {
         const auto pin = package.name + "==" + package.version;
         for (const auto& line : order.constraints) {

@@ -28,7 +28,11 @@ struct ResolvedPackage {
     std::string hashes = {};  // the options after that line, if the project states its hashes
     bool from_source = false;
     bool is_installed = false;
+    bool is_pure = false;   // its wheel is one for any system
     std::string date = {};  // of its release, if the index tells
+
+    // Nothing unless it comes from an index.
+    [[nodiscard]] std::optional<Requirement> pin() const;
 };
 
 struct Resolution {
@@ -37,6 +41,7 @@ struct Resolution {
     Strings complaint;  // uv's, if there is no solution
 
     [[nodiscard]] bool ok() const { return complaint.empty(); }
+    [[nodiscard]] Requirements pins() const;
 };
 
 // Has uv choose every version. What is installed stays wherever it can. With a platform, the answer
@@ -45,15 +50,12 @@ Resolution resolve(const PackageTool& tool, const PackageOrder& order,
                    const std::optional<sources::Platform>& platform = {});
 
 // The same for these lines alone, without what they depend on. It runs no package's code.
-enum class Pick : std::uint8_t { newest, oldest };
+enum class Pick : std::uint8_t { newest, oldest, oldest_wheel };
 Resolution look_up(const PackageTool& tool, const Strings& lines, const sources::Platform& platform,
                    Pick pick);
 
-// Whether packages of that date may import pkg_resources.
-bool is_time_of_pkg_resources(const std::string& date);
-
-// What keeps an order, and the tools that build its source packages, to its date.
-Strings date_options(const PackageOrder& order, const fs::path& scratch);
+// What keeps an order, and what its source packages are built with, to its date.
+Strings date_options(const PackageOrder& order);
 
 Strings uv_platform_options(const sources::Platform& platform);
 Strings pip_platform_options(const sources::Platform& platform);

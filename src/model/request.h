@@ -32,7 +32,8 @@ struct Request {
     Strings options = {};  // its lines about indexes
     Strings constraints = {};
     Strings overrides = {};
-    Strings reinstalled = {};  // installed packages that must not stay as they are
+    Requirements preferred = {};  // pins that are kept where nothing speaks against them
+    Strings reinstalled = {};     // installed packages that must not stay as they are
 
     std::vector<Version> pythons = {};  // the series that will do; empty if any will
     std::string python_source = {};     // the file that says so

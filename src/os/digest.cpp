@@ -32,7 +32,9 @@ std::string fingerprint_of(std::string_view text) {
 
 std::uint32_t crc32_of(const fs::path& file) {
     std::uint32_t crc = 0;
-    for_each_block(file, [&](std::string_view bytes) { crc = libdeflate_crc32(crc, bytes.data(), bytes.size()); });
+    for_each_block(file, [&](std::string_view bytes) {
+        crc = libdeflate_crc32(crc, bytes.data(), bytes.size());
+    });
     return crc;
 }
 

@@ -33,8 +33,8 @@ bool is_file(const fs::path& path) { return info_of_target(path).kind == FileKin
 
 bool is_folder(const fs::path& path) { return info_of_target(path).kind == FileKind::folder; }
 
-Paths list_folder(const fs::path& folder) {
-    auto paths = folder.empty() ? Paths{} : names_in(folder);
+Paths list_folder(const fs::path& folder, std::size_t most) {
+    auto paths = folder.empty() ? Paths{} : names_in(folder, most);
     std::ranges::sort(paths, {}, [](const fs::path& path) -> auto& { return path.native(); });
     for (auto& path : paths) path = folder / path;
     return paths;

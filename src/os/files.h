@@ -36,7 +36,8 @@ FileInfo info_of_target(const fs::path& path);
 bool is_present(const fs::path& path);
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
-Paths list_folder(const fs::path& folder);  // sorted
+// Sorted. Of more than `most`, it gives any.
+Paths list_folder(const fs::path& folder, std::size_t most = SIZE_MAX);
 
 struct TreeEntry {
     std::string path;  // relative, with forward slashes

@@ -65,13 +65,14 @@ FileInfo info_of(const fs::path& path) { return file_facts(path, AT_SYMLINK_NOFO
 
 FileInfo info_of_target(const fs::path& path) { return file_facts(path, 0); }
 
-Paths names_in(const fs::path& folder) {
+Paths names_in(const fs::path& folder, std::size_t most) {
     Paths names;
     DIR* listing = opendir(folder.c_str());
     if (listing == nullptr) return names;
     while (const dirent* entry = readdir(listing)) {
         const std::string_view name = static_cast<const char*>(entry->d_name);
         if (name != "." && name != "..") names.emplace_back(name);
+        if (names.size() == most) break;
     }
     closedir(listing);
     return names;

@@ -117,7 +117,7 @@ FileInfo info_of(const fs::path& path) { return file_facts(path, FILE_FLAG_OPEN_
 
 FileInfo info_of_target(const fs::path& path) { return file_facts(path, 0); }
 
-Paths names_in(const fs::path& folder) {
+Paths names_in(const fs::path& folder, std::size_t most) {
     Paths names;
     auto pattern = long_form(folder);
     pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
@@ -129,7 +129,7 @@ Paths names_in(const fs::path& folder) {
         const std::wstring name = static_cast<const wchar_t*>(entry.cFileName);
         // A name that is not valid UTF-16 has no UTF-8 form, and is none of ours.
         if (name != L"." && name != L".." && widen(narrow(name)) == name) names.emplace_back(name);
-    } while (FindNextFileW(listing, &entry) != FALSE);
+    } while (names.size() < most && FindNextFileW(listing, &entry) != FALSE);
     FindClose(listing);
     return names;
 }
@@ -234,7 +234,7 @@ void remove_file(const fs::path& path) {
 }
 
 bool remove_if_empty(const fs::path& folder) {
-    return info_of(folder).kind == FileKind::folder && names_in(folder).empty() &&
+    return info_of(folder).kind == FileKind::folder && names_in(folder, 1).empty() &&
            remove_name(folder);
 }
 

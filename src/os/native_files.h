@@ -6,7 +6,7 @@ namespace cudaup::os {
 
 // The steps of files.cpp that differ between platforms.
 
-Paths names_in(const fs::path& folder);
+Paths names_in(const fs::path& folder, std::size_t most);
 bool may_create_in(const fs::path& existing_folder);
 void make_one_folder(const fs::path& folder);
 // Each is false if the drives differ, or the file system cannot do it.

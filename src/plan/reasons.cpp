@@ -93,8 +93,7 @@ Strings why_ruled_out(const std::vector<Build>& builds, const Target& target) {
         auto group = std::ranges::find(first, groups.end(), cause, &Group::cause);
         if (group == groups.end()) group = groups.insert(group, {cause, &build, &build, {}});
         group->oldest = &build;
-        if (!std::ranges::contains(group->variants, build.variant))
-            group->variants.push_back(build.variant);
+        add_once(group->variants, build.variant);
     }
     Strings lines;
     for (auto& [cause, newest, oldest, variants] : groups) {

@@ -112,6 +112,11 @@ void require_few_limits(const Project& project) {
 
 }  // namespace
 
+fs::path Project::folder() const {
+    const auto own = os::full_path(file).parent_path();
+    return own.filename() == "requirements" ? own.parent_path() : own;
+}
+
 Project read_project(const fs::path& file, const Selection& selection, Os os) {
     Reading reading(file, os);
     const auto full = os::full_path(file);

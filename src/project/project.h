@@ -51,6 +51,9 @@ struct Project {
     std::multimap<std::string, std::string> variants;  // every `variant`, by the name of its index
     // What each locked package requires. A lock with no such graph lists all under "".
     std::map<std::string, Requirements> locked_needs;
+
+    // Where its code is.
+    [[nodiscard]] fs::path folder() const;
 };
 
 struct Selection {

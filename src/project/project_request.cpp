@@ -72,6 +72,15 @@ void pin_to_lock(Request& request, const Project& project, const Requirements& v
     request.add(*best, best->str());
 }
 
+Requirement at_most(const Requirements& versions) {
+    const auto version_of = [](const Requirement& pin) {
+        return pin.specifiers.at(0).version.without_local();
+    };
+    return {versions[0].name,
+            {},
+            {{"<=", std::ranges::max(versions | std::views::transform(version_of))}}};
+}
+
 void apply_lock(Request& request, const Project& project, const MarkerFacts& facts) {
     std::map<std::string, Requirements> by_name;
     for (const auto& locked : project.locked) {
@@ -85,6 +94,7 @@ void apply_lock(Request& request, const Project& project, const MarkerFacts& fac
         if (!is_gpu_line({.requirement = versions.front()})) {
             // Where no marker tells two versions apart, the project's own limits must.
             if (applying.size() < 2) append(request.constraints, texts_of(versions));
+            if (applying.size() > 1) request.constraints.push_back(at_most(applying).str());
         } else if (needed.contains(name) && !applying.empty()) {
             pin_to_lock(request, project, applying, facts.os);
         }

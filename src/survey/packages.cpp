@@ -77,8 +77,11 @@ Requirements requirements_of(const Package& package) {
     Requirements requirements;
     for (const auto& line : split(metadata_of(package), "\n")) {
         if (!line.starts_with(field)) continue;
-        if (auto requirement = Requirement::parse(line.substr(field.size())))
-            requirements.push_back(std::move(*requirement));
+        auto requirement = Requirement::parse(line.substr(field.size()));
+        // pip took ">=1.9.*" until 2024.
+        if (!requirement)
+            requirement = Requirement::parse(replaced(line.substr(field.size()), ".*", ""));
+        if (requirement) requirements.push_back(std::move(*requirement));
     }
     // An egg lists them apart, with those of extras under headings.
     for (const auto& line :

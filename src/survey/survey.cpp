@@ -63,7 +63,9 @@ fs::path named_python(const std::string& typed) {
         {Code::python_missing,
          tr("There is no Python at {0}", path.string()),
          {},
-         tr("Name a working one with --python PATH, or a new environment with --env DIR")});
+         Version::parse(path.string())
+             ? tr("To choose a version, use --python-version {0}", path.string())
+             : tr("Name a working one with --python PATH, or a new environment with --env DIR")});
 }
 
 // Anaconda activates its base in every terminal, so that says nothing about where a project

@@ -82,6 +82,7 @@ environment::PackageOrder order_for(const plan::PackageChange& change, const Pla
         .overrides = request.overrides,
         .excluded = change.excluded,
         .removed = change.removed,
+        .preferred = request.preferred,
         .as_of = request.as_of};
     for (const auto& wheel : change.wheels) {
         if (!makers_servers(wheel, origins).empty()) continue;
@@ -97,7 +98,7 @@ environment::PackageOrder order_for(const plan::PackageChange& change, const Pla
     for (const auto* extension : change.built)
         order.excluded.push_back(extension->requirement.name);
     const auto setuptools = Requirement::parse(environment::setuptools_with_pkg_resources).value();
-    if (environment::is_time_of_pkg_resources(request.as_of) && !pin_against(setuptools, request))
+    if (!request.as_of.empty() && request.as_of < "2026" && !pin_against(setuptools, request))
         order.requirements.push_back(setuptools.str());
     for (const auto& choice : plan.choices) {
         const auto& framework = *choice.build.framework;

@@ -61,46 +61,92 @@ std::string date_of_specs(const Request& request, Os os) {
     return date;
 }
 
-// Empty unless it is over a year old.
-std::string date_of_last_commit(const fs::path& folder) {
-    const auto git = os::find_program("git");
-    if (!git || !os::is_present(folder / ".git")) return {};
-    const auto outcome =
-        os::run({.program = *git,
-                 .arguments = {"log", "-1", "--no-show-signature", "--format=%cd", "--date=short"},
-                 .time_limit = std::chrono::seconds(10),
-                 .folder = folder});
-    const std::string date(trim(outcome.out));
-    return outcome.ok() && date > "2015" && date < catalog::months_after(catalog::date, -12) ? date
-                                                                                             : "";
+// Newest first.
+Strings commit_dates(const fs::path& folder, const std::string& files) {
+    const auto git = os::is_present(folder / ".git") ? os::find_program("git") : std::nullopt;
+    if (!git) return {};
+    const auto outcome = os::run({.program = *git,
+                                  .arguments = {"log", "-200", "--no-show-signature",
+                                                "--format=%cd", "--date=short", "--", files},
+                                  .variables = {{"GIT_NO_LAZY_FETCH", "1"}},
+                                  .time_limit = std::chrono::seconds(10),
+                                  .folder = folder});
+    auto dates = outcome.ok() ? split(outcome.out, "\r\n") : Strings{};
+    std::ranges::sort(dates, std::greater{});
+    return dates;
+}
+
+// An archive of a repository gives each file the time of its last commit.
+std::string date_of_newest_script(const fs::path& folder) {
+    constexpr std::size_t most_files = 1000;
+    std::int64_t newest = 0;
+    for (const auto& file : os::list_folder(folder, most_files)) {
+        if (file.extension() == ".py") newest = std::max(newest, os::info_of(file).modified);
+    }
+    return std::format("{:%F}", std::chrono::sys_time(std::chrono::nanoseconds(newest)));
+}
+
+// When most of its code had been written, since late commits seldom bring the rest up to date.
+// Empty for a project that is still worked on.
+std::string date_of_code(const project::Project& project) {
+    const auto folder = project.folder();
+    auto dates = commit_dates(folder, "*.py");
+    if (dates.empty()) dates = {date_of_newest_script(folder)};
+    const auto last = dates[0];
+    if (last < "2015" || last > catalog::months_after(catalog::date, -6)) return {};
+    const auto listed = commit_dates(folder, os::full_path(project.file).string());
+    return std::min(last, std::max({dates[dates.size() / 4], catalog::months_after(last, -12),
+                                    listed.empty() ? "" : listed[0]}));
+}
+
+Requirements versions_in(environment::PackageOrder order, const sources::Platform& platform,
+                         const environment::PackageTool& tool) {
+    for (const auto& framework : catalog::frameworks())
+        append(order.excluded, framework.packages + framework.followers);
+    std::erase_if(order.excluded, [](const std::string& name) { return contains(name, "*"); });
+    // A later framework needs later ones of these without saying so, and installers must suit the
+    // Python.
+    append(order.excluded, {"numpy", "typing-extensions", "setuptools"});
+    auto resolution = environment::resolve(tool, order, platform);
+    std::erase_if(resolution.packages, [](const auto& package) { return package.from_source; });
+    return resolution.pins();
+}
+
+bool is_long_after(const environment::PackageOrder& order, const std::string& date) {
+    return !order.as_of.empty() && date > catalog::months_after(order.as_of, 6);
 }
 
 }  // namespace
 
 ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources::Platform platform,
                     const environment::PackageTool& tool) {
-    const auto& request = wanted.request;
     const auto& project = wanted.project.value();
-    const auto lines = limited_lines(request, has_lower_limit);
-    const auto pins = texts_of(limited_lines(request, is_pin));
-    ProjectTime time{.pins = {request.options + pins}};
-    if (pins.empty() && std::ranges::none_of(request.specs, is_pin, &Spec::requirement)) {
-        if (project.locked.empty())
-            time.date = date_of_last_commit(os::full_path(project.file).parent_path());
+    // What was typed says nothing of the project's time.
+    const auto own = project::request_of(project, platform.os, platform.python);
+    const auto lines = limited_lines(own, has_lower_limit);
+    const auto pins = texts_of(limited_lines(wanted.request, is_pin));
+    ProjectTime time{
+        .pins = {own.options + pins},
+        .all = {own.options +
+                texts_of(limited_lines(wanted.request, [](const Requirement&) { return true; }))}};
+    if (limited_lines(own, is_pin).empty() &&
+        std::ranges::none_of(own.specs, is_pin, &Spec::requirement)) {
+        time.date = date_of_code(project);
         if (time.date.empty()) return {};
     }
-    time.date = std::max(time.date, date_of_specs(request, platform.os));
+    time.date = std::max(time.date, date_of_specs(own, platform.os));
     for (const auto& python : pythons) {
         platform.python = python;
         // Some package has to be asked for, to learn whether the index gives dates.
         const auto found = environment::look_up(
-            tool, request.options + (lines.empty() ? Strings{"six>=1"} : texts_of(lines)), platform,
+            tool, own.options + (lines.empty() ? Strings{"six>=1"} : texts_of(lines)), platform,
             environment::Pick::oldest);
         if (!found.ok()) continue;
         const auto newest =
             std::ranges::max_element(found.packages, {}, &environment::ResolvedPackage::date);
-        if (newest == found.packages.end()) return time;
+        if (newest == found.packages.end()) break;
         if (newest->date.empty()) {
+            wanted.has_no_dates = true;
             wanted.findings.push_back(as_warning({Code::requirement_changed,
                                                   tr("The package index gives no dates, so what "
                                                      "the project leaves open is taken as it "
@@ -114,25 +160,20 @@ ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources
         if (!pins.empty()) time.pins.as_of = catalog::months_after(newest->date, 1);
         break;
     }
+    time.all.as_of = time.date;
     return time;
 }
 
-bool is_long_after(const ProjectTime& time, const std::string& date) {
-    return !time.pins.as_of.empty() && date > catalog::months_after(time.pins.as_of, 6);
-}
-
-Requirements versions_behind_pins(const ProjectTime& time, const sources::Platform& platform,
+Requirements versions_of_its_time(const ProjectTime& time, const Plan& plan,
+                                  const std::string& date, const sources::Platform& platform,
                                   const environment::PackageTool& tool) {
-    auto order = time.pins;
-    for (const auto& framework : catalog::frameworks()) append(order.excluded, framework.packages);
-    std::erase_if(order.excluded, [](const std::string& name) { return contains(name, "*"); });
-    // The later framework is compiled against a later numpy, and installers must suit the Python.
-    append(order.excluded, {"numpy", "setuptools"});
+    const bool moves_together = std::ranges::any_of(
+        plan.choices, [](const Choice& choice) { return choice.build.has(Quirk::unstable_api); });
     Requirements versions;
-    for (const auto& package : environment::resolve(tool, order, platform).packages) {
-        const auto pin = Requirement::parse(package.name + "==" + package.version);
-        if (pin && !package.from_source) versions.push_back(*pin);
-    }
+    if (is_long_after(time.pins, date)) versions = versions_in(time.pins, platform, tool);
+    if (is_long_after(time.all, date) && !moves_together &&
+        time.all.requirements != time.pins.requirements)
+        append(versions, versions_in(time.all, platform, tool));
     return versions;
 }
 

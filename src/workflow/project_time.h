@@ -12,16 +12,18 @@ namespace cudaup::workflow {
 struct ProjectTime {
     std::string date = {};                // empty for today
     environment::PackageOrder pins = {};  // those that are no GPU packages, at their own date
+    environment::PackageOrder all = {};   // with the open ones too, at the project's
 };
 
-// The date is that of its newest pin or lower limit. With no pin, it is that of its last commit if
-// that is old. Adds a finding if the index gives no dates.
+// The date is that of its newest pin or lower limit. With no pin, it is that of its code if that is
+// old. Adds a finding if the index gives no dates.
 ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources::Platform platform,
                     const environment::PackageTool& tool);
 
-// A framework may move the date by years. What the other pins depend on should not move with it.
-bool is_long_after(const ProjectTime& time, const std::string& date);
-Requirements versions_behind_pins(const ProjectTime& time, const sources::Platform& platform,
+// A framework may move the date by years, and the other packages should not move with it. Empty if
+// `date` is near enough.
+Requirements versions_of_its_time(const ProjectTime& time, const Plan& plan,
+                                  const std::string& date, const sources::Platform& platform,
                                   const environment::PackageTool& tool);
 
 // `pythons` again, with those first for which the fewest of the limited packages need compiling.

@@ -6,13 +6,19 @@
 #include "base/address.h"
 #include "base/lists.h"
 #include "base/messages.h"
-#include "os/files.h"
+#include "os/paths.h"
 #include "plan/plan.h"
+#include "project/imports.h"
 
 namespace cudaup::workflow {
 namespace {
 
-// The newest Python for which the lines that then apply can be met.
+Strings gpu_packages_of(const Request& request) {
+    return request.specs | std::views::transform(&Spec::str) | std::ranges::to<Strings>();
+}
+
+// That of the newest Python for which the lines that then apply can be met. Older Pythons stay
+// allowed if they get the same GPU packages.
 Request project_request(const project::Project& project, const Machine& machine) {
     auto any = project::request_of(project, machine.os, machine.python_version);
     if (machine.python_version.known() || !project::depends_on_python(project)) return any;
@@ -23,7 +29,14 @@ Request project_request(const project::Project& project, const Machine& machine)
         if ((!request.pythons.empty() && !has(request.pythons, on_it.python_version)) ||
             request.specs.empty() || !plan::make_plan(request, on_it).ok())
             continue;
-        request.pythons = {on_it.python_version};
+        auto allowed = std::exchange(request.pythons, {});
+        for (int older = oldest_python_minor; older <= minor; ++older) {
+            const Version python(3, older);
+            if ((allowed.empty() || has(allowed, python)) &&
+                gpu_packages_of(project::request_of(project, machine.os, python)) ==
+                    gpu_packages_of(request))
+                request.pythons.push_back(python);
+        }
         return request;
     }
     return any;
@@ -88,6 +101,48 @@ void keep_cpu_packages(Request& request) {
     std::erase_if(request.specs, is_cpu);
 }
 
+// A project's manual often has people install the framework first, and its list then leaves it out.
+void follow_imports(const project::Project& project, const Machine& machine, Wanted& wanted) {
+    auto& request = wanted.request;
+    const auto counts = project::count_imports(project.folder());
+    const Framework* main = nullptr;
+    int all = 0;
+    for (const auto& [framework, count] : counts) {
+        if (framework->is_extension()) continue;
+        all += count;
+        if (main == nullptr || count > counts.at(main)) main = framework;
+    }
+    if (main == nullptr || 3 * counts.at(main) < 2 * all) return;
+    for (auto& spec : request.specs) {
+        if (spec.framework == main && !main->is_cpu_package(spec.requirement.name))
+            spec.may_stay_on_cpu = false;
+    }
+
+    const auto add = [&](const Framework& framework) {
+        const auto is_its = [&](const std::string& line) {
+            return framework.is_written_by(Requirement::parse(line).value_or(Requirement()).name);
+        };
+        if (request.spec_for(framework) != nullptr || std::ranges::any_of(request.lines, is_its))
+            return;
+        auto more = request;
+        more.add({framework.name});
+        if (framework.is_extension() && !plan::make_plan(more, machine).ok()) return;
+        request = std::move(more);
+        wanted.reasons.push_back(
+            tr("{0} is added, since the project's code imports it", framework.title));
+    };
+    if (!project.locked.empty()) return;
+    if (request.specs.empty() && project.runs_code.empty()) add(*main);
+    const auto& builds = catalog::builds(*main, machine.os);
+    for (const auto& [framework, count] : counts) {
+        const auto is_companion = [&](const Build& build) {
+            return std::ranges::contains(build.companions, framework->name, &Requirement::name);
+        };
+        if (request.spec_for(*main) != nullptr && std::ranges::any_of(builds, is_companion))
+            add(*framework);
+    }
+}
+
 void set_apart_what_runs_code(const project::Project& project, Wanted& wanted) {
     for (const auto& line : project.lines) {
         if (line.compiles_cuda && std::erase(wanted.request.lines, line.text) > 0)
@@ -134,12 +189,22 @@ Wanted wanted_on(const Machine& machine, const Asking& asking) {
     append(request.lines, asking.lines);
     if (asking.project) free_extensions(machine, wanted);
 
-    if (asking.project && !asking.frameworks_only)
+    if (asking.project && !asking.frameworks_only) {
+        follow_imports(*asking.project, machine, wanted);
         set_apart_what_runs_code(*asking.project, wanted);
+    }
     if (!asking.as_of.empty())
         request.as_of = lower(asking.as_of) == "now" ? "" : parse_date(asking.as_of);
     wanted.is_date_given = !asking.as_of.empty() || !request.as_of.empty();
     return wanted;
+}
+
+std::string command_with(const Strings& specs, const std::optional<project::Project>& project) {
+    auto words = specs;
+    if (project)
+        append(words, {"-r", project->file.lexically_proximate(os::current_folder()).string()});
+    for (auto& word : words) word = quoted_for_shell(word, os::host());
+    return "cudaup install " + join(words, " ");
 }
 
 }  // namespace cudaup::workflow

@@ -19,7 +19,9 @@ struct Wanted {
     Strings compiled = {};   // the project's own folders with CUDA code, which are built last
     Strings itself = {};  // packages whose requirements are among the lines, as the project's are
     std::vector<Finding> findings = {};
+    Strings reasons = {};  // for what the plan holds beyond the request
     bool is_date_given = false;
+    bool has_no_dates = false;  // the index gives none
 
     [[nodiscard]] bool has_other_packages() const {
         return !request.lines.empty() || !runs_code.empty() || !compiled.empty() || !itself.empty();
@@ -36,5 +38,8 @@ struct Asking {
 
 // A SPEC takes the place of the project's line for that package. Throws UsageError.
 Wanted wanted_on(const Machine& machine, const Asking& asking);
+
+// The command that installs the project with these SPECs.
+std::string command_with(const Strings& specs, const std::optional<project::Project>& project);
 
 }  // namespace cudaup::workflow

@@ -1,6 +1,7 @@
 """Whole projects, with the real uv and an index of stand-ins."""
 
 import hashlib
+import os
 import shutil
 from pathlib import Path
 
@@ -83,6 +84,7 @@ def test_an_index_without_dates_gives_today_and_says_so(linux, index):
     result = resolve(linux)
     assert (versions(result)["peft"], result.json["as_of"]) == ("0.9.0", None)
     assert "no dates" in summaries(result, "requirement-changed")[0]
+    assert "--as-of" not in " ".join(result.json["reasons"])
 
 
 def test_the_python_is_one_for_which_the_pins_have_wheels(linux, index):
@@ -129,6 +131,7 @@ def test_a_clash_names_its_lines_and_changes_nothing(linux, index):
     assert result.errors == ["requirements-conflict"] and contents(linux.work) == before
     lines = [each for each in result.json["findings"][0]["evidence"] if "requirements.txt:" in each]
     assert [each.split()[-1] for each in lines] == ["trainer==1.0", "peft==0.9.0"]
+    assert result.json["findings"][0]["fix"].startswith("cudaup install peft==0.4.0 -r")
 
 
 def test_a_pin_that_cannot_run_gives_way_only_when_asked(linux, index):
@@ -336,15 +339,141 @@ def test_what_a_pin_depends_on_stays_when_the_framework_moves_the_date(linux, in
     assert (found["wire"], found["peft"]) == ("3.0", "0.4.0")
 
 
-def test_a_project_without_pins_is_of_its_last_commit(linux, index):
+def test_open_packages_stay_too_and_the_install_is_as_planned(linux, index):
+    index.release("gym", "0.15", "2019-06-01")
+    index.release("gym", "0.26", "2022-09-06")
+    project(linux, "tensorflow_gpu==1.15.0", "gym")
+    linux.install("tensorflow==2.10.1", "-r", "requirements.txt", "--python-version", "3.10").ok()
+    assert linux.python(linux.work / ".venv", "import gym; print(gym.version)").out == "0.15\n"
+
+
+def test_a_project_without_pins_is_of_the_time_of_its_code(linux, index):
+    def commit(date, name):
+        (linux.work / name).write_text(f"# {date}\ntensorflow\npeft>=0.1\n")
+        linux.run("git", "add", name).ok()
+        words = ["-c", "user.name=a", "-c", "user.email=a", "commit", "-m", "a"]
+        linux.run("git", *words, GIT_COMMITTER_DATE=f"{date}T12:00:00Z").ok()
+
     project(linux, "tensorflow", "peft>=0.1")
     assert versions(resolve(linux))["peft"] == "0.9.0"
     linux.put_on_path(Path(shutil.which("git")))
     linux.run("git", "init").ok()
-    commit = ["-c", "user.name=a", "-c", "user.email=a", "commit", "--allow-empty", "-m", "a"]
-    linux.run("git", *commit, GIT_COMMITTER_DATE="2023-01-15T12:00:00Z").ok()
+    commit("2023-01-01", "requirements.txt")
+    for date in ("2023-01-02", "2023-01-03", "2023-01-15", "2023-12-01"):
+        commit(date, "train.py")
+    commit("2025-01-01", "README.md")
     result = resolve(linux)
     assert (result.json["as_of"], versions(result)["peft"]) == ("2023-01-15", "0.4.0")
+
+
+def test_an_unpacked_archive_is_of_the_time_of_its_files(linux, index):
+    project(linux, "tensorflow", "peft")
+    project(linux, "pass", name="train.py")
+    os.utime(linux.work / "train.py", (1673784000, 1673784000))
+    assert resolve(linux).ok().json["as_of"] == "2023-01-15"
+
+
+def test_a_lock_takes_no_date_and_holds_a_package_that_it_has_twice(linux, index):
+    index.release("peft", "0.3.0", "2022-01-01")
+    index.release("late", "1.0", "2025-01-01")
+    lines = ['tensorflow = "2.10.1"', 'peft = "*"', 'late = "*"']
+    project(linux, "[tool.poetry.dependencies]", *lines, name="pyproject.toml")
+    locked = [("tensorflow", "2.10.1"), ("peft", "0.3.0"), ("peft", "0.4.0"), ("late", "1.0")]
+    entries = [f'[[package]]\nname = "{name}"\nversion = "{version}"' for name, version in locked]
+    project(linux, *entries, name="poetry.lock")
+    result = resolve(linux)
+    assert (result.json["as_of"], versions(result)["peft"]) == (None, "0.4.0")
+
+
+def test_a_wheel_with_requirements_in_an_old_spelling_is_installed(linux, index):
+    index.release("omegaconf", "2.0.6", "2021-01-19", ["peft (>=0.1.*)"])
+    index.release("hydra", "1.0.7", "2021-07-01", ["omegaconf<2.1"])
+    project(linux, "tensorflow==2.10.1", "hydra")
+    linux.install().ok()
+    linux.python(linux.work / ".venv", "import omegaconf, peft").ok()
+    assert not linux.install().ok().json["changed"]
+
+
+def test_a_limit_that_a_package_does_not_state_is_kept_to(linux, index):
+    index.release("diffusers", "0.20.0", "2023-08-17", ["huggingface-hub"])
+    index.release("huggingface-hub", "0.25.2", "2024-10-09")
+    index.release("huggingface-hub", "0.26.0", "2024-10-18")
+    result = resolve(linux, "diffusers==0.20.0")
+    assert versions(result)["huggingface-hub"] == "0.25.2"
+    pinned = resolve(linux, "diffusers==0.20.0", "huggingface-hub==0.26.0")
+    assert versions(pinned)["huggingface-hub"] == "0.26.0"
+    assert "known to fail" in summaries(pinned, "package-conflict")[0]
+
+
+def test_old_code_keeps_the_pillow_that_it_was_written_for(linux, index):
+    index.release("pillow", "9.5.0", "2023-04-01")
+    index.release("pillow", "10.0.0", "2023-07-01")
+    index.release("latecomer", "1.0", "2023-09-01")
+    project(linux, "tensorflow==2.10.1", "latecomer", "pillow")
+    assert versions(resolve(linux))["pillow"] == "9.5.0"
+
+
+@pytest.fixture
+def codec(linux, index):
+    """Its first release fails to build, and its next two have wheels."""
+    files = source_files("codec", linux.folder / "ran", first="raise SystemExit(1)")
+    for version, date in ("2.0", "2024-01-01"), ("3.0", "2025-01-01"):
+        index.release("codec", version, date)
+        index.only_for("codec", version, "py3-none")
+    return lambda states_metadata: index.source(
+        "codec", "1.0", "2021-01-01", files, states_metadata
+    )
+
+
+@pytest.mark.parametrize("states_metadata", [True, False])
+def test_an_open_package_moves_on_to_its_first_wheel_alone(linux, codec, states_metadata):
+    codec(states_metadata)
+    project(linux, "tensorflow==2.10.1", "codec", "peft")
+    found = versions(linux.install())
+    assert (found["codec"], found["peft"]) == ("2.0", "0.4.0")
+
+
+@pytest.mark.parametrize("states_metadata", [True, False])
+def test_a_pin_that_would_be_compiled_gets_a_command_that_avoids_it(linux, codec, states_metadata):
+    codec(states_metadata)
+    project(linux, "tensorflow==2.10.1", "codec==1.0")
+    (finding,) = [
+        each for each in resolve(linux).json["findings"] if each["code"] == "build-failed"
+    ]
+    assert "codec==1.0" in finding["summary"]
+    assert "cudaup install codec==2.0 -r requirements.txt" in finding["fix"]
+
+
+def test_a_release_that_fails_to_build_is_passed_over(linux, index):
+    index.release("gym", "0.18", "2021-05-01")
+    files = source_files("gym", linux.folder / "ran", first="raise SystemExit(1)")
+    index.source("gym", "0.21", "2021-10-01", files, states_metadata=False)
+    project(linux, "tensorflow==2.10.1", "gym", "peft")
+    found = versions(resolve(linux))
+    assert (found["gym"], found["peft"]) == ("0.18", "0.4.0")
+
+
+def test_what_the_code_imports_is_added(linux, index):
+    index.torch("2.0.1", "11.7", "2023-05-08")
+    index.release("torchvision", "0.15.2", "2023-05-08")
+    files = {
+        "model/net.py": "import torch.nn as nn\r\nfrom torchvision import ops\r\n",
+        "train.py": "def listen():\n    import torchaudio\n",
+        "other/requirements.txt": "",
+        "other/main.py": "import tensorflow",
+    }
+    by_hand.write_files(linux.work, files)
+    project(linux, "peft")
+    found = versions(resolve(linux, "--as-of", "2023-06", "--gpu", "3060"))
+    assert {"torch", "torchvision"} <= set(found) and not {"torchaudio", "tensorflow"} & set(found)
+
+
+def test_the_framework_that_the_code_uses_is_not_left_on_the_cpu(linux):
+    project(linux, "jax", "tensorflow")
+    words = ["plan", "--os", "windows", "--gpu", "3060", "--json"]
+    assert linux.cudaup(*words).ok().json["framework"]["name"] == "tensorflow"
+    project(linux, "import jax", name="train.py")
+    assert "WSL2" in linux.cudaup(*words).json["findings"][0]["fix"]
 
 
 def test_a_pin_that_needs_a_newer_driver_has_two_ways_out(linux):

@@ -21,6 +21,10 @@ ON_LINUX = {
     "musika": ("tensorflow==2.10.0 librosa==0.8.1 gradio==3.3.1", "tensorflow librosa gradio"),
     "LLaVA": ("torch==2.1.2 transformers==4.37.2 accelerate==0.21.0 peft", "peft transformers"),
     "Spark-TTS": ("torch==2.5.1 torchaudio==2.5.1 einx==0.3.0 numpy==2.2.3", "torchaudio einx"),
+    "donut": (
+        "torch==1.12.1 pytorch-lightning==1.7.7 omegaconf==2.0.6",
+        "pytorch_lightning omegaconf",
+    ),
     "whisper-ctranslate2": ("faster-whisper ctranslate2 tqdm", "faster_whisper"),
 }
 UNDER_WINE = {
@@ -29,19 +33,19 @@ UNDER_WINE = {
 }
 
 
-def install_and_import(system, modules, *arguments):
+def install_and_import(system, modules):
     system.use_real_index()
     system.variables |= CARD
     # One cache, or each project would keep gigabytes of its own.
     system.variables["UV_CACHE_DIR"] = system.native(packages.CACHE / f"uv-{system.name}")
-    plan = system.install(*arguments).ok().json
+    plan = system.install().ok().json
     print(plan["python"], plan["as_of"], plan["frameworks"])
     assert plan["frameworks"]
     env = system.work / ".venv"
     for module in modules.split():
         system.python(env, f"import {module}").ok()
     system.cudaup("doctor").ok()
-    assert not system.install(*arguments).ok().json["changed"]
+    assert not system.install().ok().json["changed"]
 
 
 @pytest.fixture

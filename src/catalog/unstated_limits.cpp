@@ -1,0 +1,31 @@
+#include "catalog/unstated_limits.h"
+
+#include "base/lists.h"
+#include "base/table.h"
+
+namespace cudaup {
+
+std::vector<BrokenLimit> catalog::broken_limits(const Requirements& versions,
+                                                const std::string& date) {
+    std::vector<BrokenLimit> broken;
+    const auto check = [&](const std::string& package, const Row& row) {
+        const auto needs = Requirement::parse(row["needs"]).value();
+        const auto found = std::ranges::find(versions, needs.name, &Requirement::name);
+        if (found != versions.end() && !needs.allows(found->pinned().value()))
+            broken.push_back({package, needs, found->str(), row.text("symptom")});
+    };
+    for_each_row("data/unstated_limits.tsv", [&](const Row& row) {
+        const auto names = row.list("packages");
+        const auto releases = Requirement::parse("any" + row.text("releases")).value();
+        for (const auto& pin : versions) {
+            if (has(names, pin.name) && releases.allows(pin.pinned().value()))
+                check(pin.str(), row);
+        }
+    });
+    for_each_row("data/breaking_releases.tsv", [&](const Row& row) {
+        if (!date.empty() && date < row["date"]) check("", row);
+    });
+    return broken;
+}
+
+}  // namespace cudaup
