@@ -163,7 +163,7 @@ ResolvedPlan with_unstated_limits(ResolvedPlan resolved, Search& search) {
     }
 }
 
-std::optional<Yielding> with_pins_giving_way(Wanted wanted, Search& search) {
+std::optional<Yielding> with_pins_giving_way(Wanted wanted, const std::vector<Version>& pythons, Search& search) {
     Requirements pins;
     for (auto& line : wanted.request.lines) {
         auto requirement = Requirement::parse(line).value_or(Requirement());
@@ -175,7 +175,7 @@ std::optional<Yielding> with_pins_giving_way(Wanted wanted, Search& search) {
     if (pins.empty() && wanted.request.constraints.empty()) return std::nullopt;
     wanted.request.preferred = pins;
     wanted.request.constraints.clear();
-    auto resolved = search.run(wanted, search.pythons_for(wanted.request));
+    auto resolved = search.run(wanted, pythons);
     if (!resolved) return std::nullopt;
     Strings changed;
     for (const auto& taken : resolved->resolution.value().pins()) {

@@ -99,19 +99,6 @@ std::string date_of_code(const project::Project& project) {
                                     listed.empty() ? "" : listed[0]}));
 }
 
-Requirements versions_in(environment::PackageOrder order, const sources::Platform& platform,
-                         const environment::PackageTool& tool) {
-    for (const auto& framework : catalog::frameworks())
-        append(order.excluded, framework.packages + framework.followers);
-    std::erase_if(order.excluded, [](const std::string& name) { return contains(name, "*"); });
-    // A later framework needs later ones of these without saying so, and installers must suit the
-    // Python.
-    append(order.excluded, {"numpy", "typing-extensions", "setuptools"});
-    auto resolution = environment::resolve(tool, order, platform);
-    std::erase_if(resolution.packages, [](const auto& package) { return package.from_source; });
-    return resolution.pins();
-}
-
 bool is_long_after(const environment::PackageOrder& order, const std::string& date) {
     return !order.as_of.empty() && date > catalog::months_after(order.as_of, 6);
 }
@@ -164,17 +151,27 @@ ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources
     return time;
 }
 
-Requirements versions_of_its_time(const ProjectTime& time, const Plan& plan,
-                                  const std::string& date, const sources::Platform& platform,
-                                  const environment::PackageTool& tool) {
+std::vector<const environment::PackageOrder*> left_behind(const ProjectTime& time, const Plan& plan, const std::string& date) {
     const bool moves_together = std::ranges::any_of(
         plan.choices, [](const Choice& choice) { return choice.build.has(Quirk::unstable_api); });
-    Requirements versions;
-    if (is_long_after(time.pins, date)) versions = versions_in(time.pins, platform, tool);
-    if (is_long_after(time.all, date) && !moves_together &&
-        time.all.requirements != time.pins.requirements)
-        append(versions, versions_in(time.all, platform, tool));
-    return versions;
+    std::vector<const environment::PackageOrder*> orders;
+    if (is_long_after(time.pins, date)) orders.push_back(&time.pins);
+    if (is_long_after(time.all, date) && !moves_together && (orders.empty() || time.all.requirements != time.pins.requirements))
+        orders.push_back(&time.all);
+    return orders;
+}
+
+Requirements versions_at_its_date(environment::PackageOrder order, const sources::Platform& platform,
+                         const environment::PackageTool& tool) {
+    for (const auto& framework : catalog::frameworks())
+        append(order.excluded, framework.packages + framework.followers);
+    std::erase_if(order.excluded, [](const std::string& name) { return contains(name, "*"); });
+    // A later framework needs later ones of these without saying so, and installers must suit the
+    // Python.
+    append(order.excluded, {"numpy", "typing-extensions", "setuptools"});
+    auto resolution = environment::resolve(tool, order, platform);
+    std::erase_if(resolution.packages, [](const auto& package) { return package.from_source; });
+    return resolution.pins();
 }
 
 std::vector<Version> pythons_by_wheels(const Request& request, std::vector<Version> pythons,

@@ -90,13 +90,12 @@ ResolvedPlan plan_with_index(ResolvedPlan offline, const Machine& machine, const
         wanted.request.as_of = search.time.date;
     }
     const auto date = wanted.request.as_of;
-    auto resolved =
-        search.run(wanted, pythons_by_wheels(wanted.request, search.pythons_for(wanted.request),
-                                             platform, search.tool()));
+    const auto pythons = pythons_by_wheels(wanted.request, search.pythons_for(wanted.request), platform, search.tool());
+    auto resolved = search.run(wanted, pythons);
     if (resolved && !machine.python_version.known())
         resolved = with_fewer_builds(*resolved, wanted, search, platform);
     const auto yielding =
-        resolved || !wanted.project ? std::nullopt : with_pins_giving_way(wanted, search);
+        resolved || !wanted.project ? std::nullopt : with_pins_giving_way(wanted, pythons, search);
     if (yielding && !wanted.typed.empty()) resolved = yielding->resolved;
     if (!resolved) {
         auto finding = clash(wanted, search.first_complaint);

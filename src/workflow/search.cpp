@@ -101,23 +101,27 @@ std::vector<Version> Search::pythons_for(const Request& request) const {
     return pythons;
 }
 
-std::optional<ResolvedPlan> Search::run(Wanted wanted, const std::vector<Version>& pythons) {
-    const auto first_date = wanted.request.as_of;
+std::optional<ResolvedPlan> Search::run(const Wanted& wanted, const std::vector<Version>& pythons) {
     constexpr std::size_t most_tried = 4;
-    for (std::size_t i = 0; i < std::min(pythons.size(), most_tried); ++i) {
-        wanted.request.as_of = first_date;
-        for (int step = 1;; ++step) {
-            if (auto resolved = attempt(wanted, pythons[i])) return resolved;
-            if (wanted.request.as_of.empty() || wanted.is_date_given) break;
-            // Each try would run the same slow build again.
-            wanted.request.as_of =
-                failed_build_in(complaint_)
-                    ? ""
-                    : later_date(std::max(wanted.request.as_of, date_tried_), step);
-        }
+    Strings earlier;
+    for (const auto& python : pythons | std::views::take(most_tried)) {
+        if (auto resolved = run_over_dates(wanted, python)) return resolved;
         if (first_complaint.empty()) first_complaint = cause();
+        if (std::exchange(earlier, complaint_) == complaint_) break;
     }
     return std::nullopt;
+}
+
+std::optional<ResolvedPlan> Search::run_over_dates(Wanted wanted, const Version& python) {
+    auto& date = wanted.request.as_of;
+    Strings earlier;
+    for (int step = 1;; ++step) {
+        if (auto resolved = attempt(wanted, python)) return resolved;
+        if (date.empty() || wanted.is_date_given) return std::nullopt;
+        // Each further step would end the same way, perhaps after the same slow build.
+        const bool is_stuck = failed_build_in(complaint_) || std::exchange(earlier, complaint_) == complaint_;
+        date = is_stuck ? "" : later_date(std::max(date, date_tried_), step);
+    }
 }
 
 std::optional<ResolvedPlan> Search::attempt(Wanted wanted, const Version& python) {
@@ -172,11 +176,11 @@ const environment::PackageTool& Search::tool_for(const Version& python) {
 }
 
 Resolution Search::resolve(environment::PackageOrder order, const Plan& plan) {
-    const auto [own, is_new] = own_versions_.try_emplace({plan.python, order.as_of});
-    if (is_new)
-        own->second = versions_of_its_time(time, plan, order.as_of, platform_of(machine_, plan),
-                                           tool_for(plan.python));
+    for (const auto* earlier : left_behind(time, plan, order.as_of)) {
+    const auto [own, is_new] = own_versions_.try_emplace({plan.python, earlier});
+    if (is_new) own->second = versions_at_its_date(*earlier, platform_of(machine_, plan), tool_for(plan.python));
     append(order.preferred, own->second);
+    }
     auto resolution = environment::resolve(
         tool_for(plan.python), order,
         machine_.python ? std::nullopt : std::optional(platform_of(machine_, plan)));
@@ -205,7 +209,10 @@ bool Search::limit_open_specs(const Plan& plan, Request& request) {
     const auto is_free = [](const Spec& spec) {
         return !spec.framework->is_extension() && !spec.requirement.pinned();
     };
-    if (std::ranges::none_of(request.specs, is_free)) return false;
+    const auto is_blamed = [&](const Spec& spec) {
+        return is_free(spec) && contains(join(complaint_, " "), spec.framework->name);
+    };
+    if (std::ranges::none_of(request.specs, is_blamed)) return false;
     for (const auto& choice : plan.choices) {
         if (request.spec_for(*choice.build.framework) == nullptr) continue;
         order.requirements.push_back(

@@ -15,7 +15,7 @@ public:
     [[nodiscard]] std::vector<Version> pythons_for(const Request& request) const;
 
     // Over the Pythons, and for each from the request's date to the present.
-    std::optional<ResolvedPlan> run(Wanted wanted, const std::vector<Version>& pythons);
+    std::optional<ResolvedPlan> run(const Wanted& wanted, const std::vector<Version>& pythons);
     // On that Python and at the request's date.
     std::optional<ResolvedPlan> attempt(Wanted wanted, const Version& python);
 
@@ -35,6 +35,7 @@ private:
         Strings complaint;
     };
 
+    std::optional<ResolvedPlan> run_over_dates(Wanted wanted, const Version& python);
     [[nodiscard]] Plan plan_on(const Request& request, const Version& python) const;
     const environment::PackageTool& tool_for(const Version& python);
     environment::Resolution resolve(environment::PackageOrder order, const Plan& plan);
@@ -47,7 +48,7 @@ private:
     const Machine& machine_;
     environment::PackageTool tool_;
     std::map<Version, environment::PackageTool> other_tools_;
-    std::map<std::pair<Version, std::string>, Requirements> own_versions_;
+    std::map<std::pair<Version, const environment::PackageOrder*>, Requirements> own_versions_;
     std::map<std::pair<Version, std::string>, std::optional<Requirement>> first_wheels_;
     std::vector<FailedBuild> failed_builds_;
     Strings complaint_;
