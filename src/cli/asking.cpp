@@ -107,7 +107,7 @@ workflow::ResolvedPlan plan_for(workflow::Asking asking, const Machine& machine,
         const auto own_fix = finding.fix;
         finding.fix = tr("{0}    ({1})", workflow::command_with({finding.offer}, asking.project),
                          tr("it names each pin that has to give way, and asks"));
-        if (finding.code == Code::driver_too_old) {
+        if (!contains(own_fix, finding.offer)) {
             finding.fix = tr("{0}; or run {1}", own_fix, finding.fix);
         } else {
             finding.evidence.push_back(own_fix);

@@ -103,7 +103,7 @@ void show_plan(const workflow::ResolvedPlan& resolved, const Machine& machine,
     const auto& wanted = resolved.wanted;
     auto reasons = plan.reasons + wanted.reasons;
     if (resolved.resolution && wanted.project && wanted.project->locked.empty() &&
-        wanted.request.as_of.empty() && !wanted.is_date_given && !wanted.has_no_dates)
+        wanted.request.as_of.empty() && !wanted.is_date_given && !wanted.is_date_settled)
         reasons.push_back(
             tr("Packages that are not pinned are taken as they are today; if the project is older, "
                "add --as-of YEAR"));

@@ -176,7 +176,7 @@ Strings date_options(const PackageOrder& order) {
     }
     Strings options{"--exclude-newer", order.as_of};
     for (const auto& name : exempt)
-        options.push_back("--exclude-newer-package=" + name + "=2999-01-01");
+        options.push_back(std::format("--exclude-newer-package={}={}", name, any_date));
     for (const auto& [name, date] : order.own_dates) {
         if (!has(exempt, name))
             options.push_back(std::format("--exclude-newer-package={}={}", name, date));

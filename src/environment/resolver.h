@@ -7,6 +7,8 @@
 
 namespace cudaup::environment {
 
+constexpr const char* any_date = "2999-01-01";
+
 // What is wanted of an environment's packages.
 struct PackageOrder {
     Strings requirements;  // lines of a requirements file

@@ -38,6 +38,7 @@ struct Request {
     std::vector<Version> pythons = {};  // the series that will do; empty if any will
     std::string python_source = {};     // the file that says so
     std::string as_of = {};             // a date, up to which unpinned releases are taken
+    std::map<std::string, std::string> own_dates = {};  // of packages that take a later one
 
     // Sorts the requirement into `specs` or `lines`. A second one for a framework adds its limits.
     void add(const Requirement& requirement, const std::string& line = {});

@@ -100,9 +100,12 @@ Version python_for(const JointChoice& joint, const Request& request, const Machi
     auto usual = joint.pythons;
     for (const auto* candidate : joint.candidates)
         usual &= pythons_between({}, candidate->choice.build.python_best);
-    if (!request.as_of.empty() &&
-        (usual & pythons_between({}, newest_python_at(request.as_of))) != 0)
-        usual &= pythons_between({}, newest_python_at(request.as_of));
+    // Other packages take a year longer than the frameworks to suit a new Python.
+    const auto date = request.as_of.empty() && !request.lines.empty()
+                          ? catalog::months_after(catalog::date, -12)
+                          : request.as_of;
+    if (!date.empty() && (usual & pythons_between({}, newest_python_at(date))) != 0)
+        usual &= pythons_between({}, newest_python_at(date));
     if (joint.candidates.empty()) usual &= pythons_between({3, 8}, newest_python_at(catalog::date));
     PythonSet at_hand = 0;
     for (const auto& interpreter : machine.interpreters)

@@ -29,8 +29,11 @@ bool runs_in_wsl(const Build& build, Target target) {
     target.driver = target.python = {};
     return std::ranges::any_of(
         catalog::builds(*build.framework, Os::linux), [&](const Build& other) {
-            return (other.version.series() == build.version.series() || !has_gpu_builds(build)) &&
-                   obstacles(other, target).empty();
+            const bool is_alike =
+                build.version[0] == 1 && build.framework->has(Quirk::breaking_major)
+                    ? other.version[0] == 1
+                    : other.version.series() == build.version.series();
+            return (is_alike || !has_gpu_builds(build)) && obstacles(other, target).empty();
         });
 }
 
@@ -152,6 +155,14 @@ Finding as_finding(const Obstacle& obstacle, const Build& build, const Target& t
                 finding.evidence.push_back(
                     tr("its CUDA and cuDNN need capability {0}", obstacle.needed.str()));
             }
+    }
+    if (!finding.offer.empty() && build.version[0] == 1 && alternative->version[0] > 1 &&
+        build.framework->has(Quirk::breaking_major)) {
+        finding.evidence.push_back(
+            tr("{0} runs here, but cannot run most code written for version 1", finding.offer));
+        if (build.os == Os::windows && runs_in_wsl(build, target))
+            finding.fix =
+                tr("Run wsl --install as an administrator, and then run cudaup inside WSL2");
     }
     return finding;
 }

@@ -163,7 +163,8 @@ ResolvedPlan with_unstated_limits(ResolvedPlan resolved, Search& search) {
     }
 }
 
-std::optional<Yielding> with_pins_giving_way(Wanted wanted, const std::vector<Version>& pythons, Search& search) {
+std::optional<Yielding> with_pins_giving_way(Wanted wanted, const std::vector<Version>& pythons,
+                                             Search& search) {
     Requirements pins;
     for (auto& line : wanted.request.lines) {
         auto requirement = Requirement::parse(line).value_or(Requirement());

@@ -23,6 +23,7 @@ struct Yielding {
     Strings changed;  // the pins that take the place of the project's
 };
 // For a request that does not resolve: the pins that were not typed become preferences.
-std::optional<Yielding> with_pins_giving_way(Wanted wanted, const std::vector<Version>& pythons, Search& search);
+std::optional<Yielding> with_pins_giving_way(Wanted wanted, const std::vector<Version>& pythons,
+                                             Search& search);
 
 }  // namespace cudaup::workflow

@@ -83,7 +83,8 @@ environment::PackageOrder order_for(const plan::PackageChange& change, const Pla
         .excluded = change.excluded,
         .removed = change.removed,
         .preferred = request.preferred,
-        .as_of = request.as_of};
+        .as_of = request.as_of,
+        .own_dates = request.own_dates};
     for (const auto& wheel : change.wheels) {
         if (!makers_servers(wheel, origins).empty()) continue;
         order.requirements.push_back(line_for(wheel, origins));
@@ -104,7 +105,7 @@ environment::PackageOrder order_for(const plan::PackageChange& change, const Pla
         const auto& framework = *choice.build.framework;
         const auto date = catalog::end_of_series(framework, choice.build.version);
         for (const auto& name : date.empty() ? Strings{} : framework.followers)
-            order.own_dates[name] = date;
+            order.own_dates.emplace(name, date);
     }
     // A lock's pin of a GPU package knows nothing of the build that stands for it.
     std::erase_if(order.constraints, [](const std::string& line) {

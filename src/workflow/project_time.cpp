@@ -5,6 +5,7 @@
 
 #include "base/lists.h"
 #include "base/messages.h"
+#include "base/parallel.h"
 #include "os/paths.h"
 
 namespace cudaup::workflow {
@@ -95,7 +96,7 @@ std::string date_of_code(const project::Project& project) {
     const auto last = dates[0];
     if (last < "2015" || last > catalog::months_after(catalog::date, -6)) return {};
     const auto listed = commit_dates(folder, os::full_path(project.file).string());
-    return std::min(last, std::max({dates[dates.size() / 4], catalog::months_after(last, -12),
+    return std::min(last, std::max({dates[(dates.size() + 2) / 4], catalog::months_after(last, -24),
                                     listed.empty() ? "" : listed[0]}));
 }
 
@@ -133,7 +134,7 @@ ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources
             std::ranges::max_element(found.packages, {}, &environment::ResolvedPackage::date);
         if (newest == found.packages.end()) break;
         if (newest->date.empty()) {
-            wanted.has_no_dates = true;
+            wanted.is_date_settled = true;
             wanted.findings.push_back(as_warning({Code::requirement_changed,
                                                   tr("The package index gives no dates, so what "
                                                      "the project leaves open is taken as it "
@@ -151,18 +152,21 @@ ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources
     return time;
 }
 
-std::vector<const environment::PackageOrder*> left_behind(const ProjectTime& time, const Plan& plan, const std::string& date) {
+std::vector<const environment::PackageOrder*> left_behind(const ProjectTime& time, const Plan& plan,
+                                                          const std::string& date) {
     const bool moves_together = std::ranges::any_of(
         plan.choices, [](const Choice& choice) { return choice.build.has(Quirk::unstable_api); });
     std::vector<const environment::PackageOrder*> orders;
     if (is_long_after(time.pins, date)) orders.push_back(&time.pins);
-    if (is_long_after(time.all, date) && !moves_together && (orders.empty() || time.all.requirements != time.pins.requirements))
+    if (is_long_after(time.all, date) && !moves_together &&
+        (orders.empty() || time.all.requirements != time.pins.requirements))
         orders.push_back(&time.all);
     return orders;
 }
 
-Requirements versions_at_its_date(environment::PackageOrder order, const sources::Platform& platform,
-                         const environment::PackageTool& tool) {
+Requirements versions_at_its_date(environment::PackageOrder order,
+                                  const sources::Platform& platform,
+                                  const environment::PackageTool& tool) {
     for (const auto& framework : catalog::frameworks())
         append(order.excluded, framework.packages + framework.followers);
     std::erase_if(order.excluded, [](const std::string& name) { return contains(name, "*"); });
@@ -175,24 +179,26 @@ Requirements versions_at_its_date(environment::PackageOrder order, const sources
 }
 
 std::vector<Version> pythons_by_wheels(const Request& request, std::vector<Version> pythons,
-                                       sources::Platform platform,
+                                       const sources::Platform& platform,
                                        const environment::PackageTool& tool) {
     const auto lines = texts_of(limited_lines(request, has_upper_limit));
-    std::map<Version, std::ptrdiff_t> compiled;
-    for (const auto& python :
-         lines.empty() || pythons.size() < 2 ? std::vector<Version>{} : pythons) {
-        platform.python = python;
-        const auto found = environment::look_up(tool, request.options + lines, platform,
+    if (lines.empty() || pythons.size() < 2) return pythons;
+    std::vector<std::ptrdiff_t> compiled(pythons.size(), INT_MAX);
+    const auto count = [&](std::size_t index) {
+        const auto found = environment::look_up(tool, request.options + lines,
+                                                {platform.os, pythons[index], platform.glibc},
                                                 environment::Pick::newest);
-        compiled[python] = found.ok()
-                               ? std::ranges::count(found.packages, true,
-                                                    &environment::ResolvedPackage::from_source)
-                               : INT_MAX;
-        if (compiled[python] == 0) break;
-    }
-    std::ranges::stable_sort(pythons, {}, [&](const Version& python) {
-        return compiled.contains(python) ? compiled.at(python) : 1;
-    });
+        if (found.ok())
+            compiled[index] = std::ranges::count(found.packages, true,
+                                                 &environment::ResolvedPackage::from_source);
+    };
+    count(0);
+    if (compiled[0] == 0) return pythons;
+    // These wait for the index more than they compute.
+    for_each_in_parallel(
+        pythons.size() - 1, [&](std::size_t index) { count(index + 1); }, pythons.size());
+    std::ranges::stable_sort(std::views::zip(compiled, pythons), {},
+                             [](const auto& each) { return std::get<0>(each); });
     return pythons;
 }
 

@@ -22,13 +22,15 @@ ProjectTime time_of(Wanted& wanted, const std::vector<Version>& pythons, sources
 
 // A framework may move the date by years, and the other packages should not move with it. These are
 // the orders whose versions are to be preferred at that date.
-std::vector<const environment::PackageOrder*> left_behind(const ProjectTime& time, const Plan& plan, const std::string& date);
-Requirements versions_at_its_date(environment::PackageOrder order, const sources::Platform& platform, const environment::PackageTool& tool);
+std::vector<const environment::PackageOrder*> left_behind(const ProjectTime& time, const Plan& plan,
+                                                          const std::string& date);
+Requirements versions_at_its_date(environment::PackageOrder order,
+                                  const sources::Platform& platform,
+                                  const environment::PackageTool& tool);
 
 // `pythons` again, with those first for which the fewest of the limited packages need compiling.
-// It stops looking at the first for which none does.
 std::vector<Version> pythons_by_wheels(const Request& request, std::vector<Version> pythons,
-                                       sources::Platform platform,
+                                       const sources::Platform& platform,
                                        const environment::PackageTool& tool);
 
 // Half a year later, then further each time; empty once that is the present.

@@ -88,9 +88,11 @@ ResolvedPlan plan_with_index(ResolvedPlan offline, const Machine& machine, const
     if (wanted.project && wanted.project->locked.empty() && !wanted.is_date_given) {
         search.time = time_of(wanted, search.pythons_for(wanted.request), platform, search.tool());
         wanted.request.as_of = search.time.date;
+        wanted.is_date_settled = wanted.is_date_settled || !search.time.date.empty();
     }
     const auto date = wanted.request.as_of;
-    const auto pythons = pythons_by_wheels(wanted.request, search.pythons_for(wanted.request), platform, search.tool());
+    const auto pythons = pythons_by_wheels(wanted.request, search.pythons_for(wanted.request),
+                                           platform, search.tool());
     auto resolved = search.run(wanted, pythons);
     if (resolved && !machine.python_version.known())
         resolved = with_fewer_builds(*resolved, wanted, search, platform);
@@ -118,6 +120,10 @@ ResolvedPlan plan_with_index(ResolvedPlan offline, const Machine& machine, const
         resolved->plan.reasons.push_back(
             tr("Packages that are not pinned are taken as of {0}; --as-of changes that",
                request.as_of));
+    if (!request.own_dates.empty())
+        resolved->plan.reasons.push_back(
+            tr("No release of that time fits for {0}, so a later one is taken",
+               join(request.own_dates | std::views::keys | std::ranges::to<Strings>(), ", ")));
     append(resolved->wanted.findings,
            yielded_limits(plan::package_change(resolved->plan, request, machine.python), request));
     return *resolved;

@@ -35,6 +35,16 @@ bool set_apart_if_it_needs_its_host(const Strings& complaint, const Plan& plan, 
     return true;
 }
 
+// "hint: `peft` was filtered by `exclude-newer` to only include ..."
+Strings too_new_in(const Strings& complaint) {
+    Strings names;
+    for (const auto& line : complaint) {
+        const auto pieces = split(line, "`");
+        if (pieces.size() > 2 && pieces[2] == "was filtered by") names.push_back(pieces[1]);
+    }
+    return names;
+}
+
 bool has_plugin(const Framework& framework) {
     return !framework.is_extension() &&
            std::ranges::any_of(catalog::builds(framework, Os::linux).at(0).parts,
@@ -118,10 +128,28 @@ std::optional<ResolvedPlan> Search::run_over_dates(Wanted wanted, const Version&
     for (int step = 1;; ++step) {
         if (auto resolved = attempt(wanted, python)) return resolved;
         if (date.empty() || wanted.is_date_given) return std::nullopt;
+        if (auto resolved = step == 1 ? with_own_dates(wanted, python) : std::nullopt)
+            return resolved;
         // Each further step would end the same way, perhaps after the same slow build.
-        const bool is_stuck = failed_build_in(complaint_) || std::exchange(earlier, complaint_) == complaint_;
+        const bool is_stuck =
+            failed_build_in(complaint_) || std::exchange(earlier, complaint_) == complaint_;
         date = is_stuck ? "" : later_date(std::max(date, date_tried_), step);
     }
+}
+
+// Moves the date of those packages alone that uv found too new: by a year, and then to the present.
+std::optional<ResolvedPlan> Search::with_own_dates(Wanted wanted, const Version& python) {
+    auto& dates = wanted.request.own_dates;
+    const auto next_year = catalog::months_after(std::max(wanted.request.as_of, date_tried_), 12);
+    constexpr int most_tries = 6;
+    for (int tries = 0; tries < most_tries; ++tries) {
+        const auto before = dates;
+        for (const auto& name : too_new_in(complaint_))
+            dates[name] = before.contains(name) ? environment::any_date : next_year;
+        if (dates == before) break;
+        if (auto resolved = attempt(wanted, python)) return resolved;
+    }
+    return std::nullopt;
 }
 
 std::optional<ResolvedPlan> Search::attempt(Wanted wanted, const Version& python) {
@@ -177,9 +205,11 @@ const environment::PackageTool& Search::tool_for(const Version& python) {
 
 Resolution Search::resolve(environment::PackageOrder order, const Plan& plan) {
     for (const auto* earlier : left_behind(time, plan, order.as_of)) {
-    const auto [own, is_new] = own_versions_.try_emplace({plan.python, earlier});
-    if (is_new) own->second = versions_at_its_date(*earlier, platform_of(machine_, plan), tool_for(plan.python));
-    append(order.preferred, own->second);
+        const auto [own, is_new] = own_versions_.try_emplace({plan.python, earlier});
+        if (is_new)
+            own->second =
+                versions_at_its_date(*earlier, platform_of(machine_, plan), tool_for(plan.python));
+        append(order.preferred, own->second);
     }
     auto resolution = environment::resolve(
         tool_for(plan.python), order,
@@ -205,7 +235,8 @@ bool Search::limit_open_specs(const Plan& plan, Request& request) {
                                     .constraints = request.constraints,
                                     .overrides = request.overrides,
                                     .preferred = request.preferred,
-                                    .as_of = request.as_of};
+                                    .as_of = request.as_of,
+                                    .own_dates = request.own_dates};
     const auto is_free = [](const Spec& spec) {
         return !spec.framework->is_extension() && !spec.requirement.pinned();
     };

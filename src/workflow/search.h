@@ -36,6 +36,7 @@ private:
     };
 
     std::optional<ResolvedPlan> run_over_dates(Wanted wanted, const Version& python);
+    std::optional<ResolvedPlan> with_own_dates(Wanted wanted, const Version& python);
     [[nodiscard]] Plan plan_on(const Request& request, const Version& python) const;
     const environment::PackageTool& tool_for(const Version& python);
     environment::Resolution resolve(environment::PackageOrder order, const Plan& plan);

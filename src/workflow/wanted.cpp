@@ -132,7 +132,7 @@ void follow_imports(const project::Project& project, const Machine& machine, Wan
             tr("{0} is added, since the project's code imports it", framework.title));
     };
     if (!project.locked.empty()) return;
-    if (request.specs.empty() && project.runs_code.empty()) add(*main);
+    add(*main);
     const auto& builds = catalog::builds(*main, machine.os);
     for (const auto& [framework, count] : counts) {
         const auto is_companion = [&](const Build& build) {
@@ -191,6 +191,7 @@ Wanted wanted_on(const Machine& machine, const Asking& asking) {
 
     if (asking.project && !asking.frameworks_only) {
         follow_imports(*asking.project, machine, wanted);
+        if (wanted.typed.empty()) keep_cpu_packages(request);
         set_apart_what_runs_code(*asking.project, wanted);
     }
     if (!asking.as_of.empty())

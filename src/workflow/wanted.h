@@ -21,7 +21,7 @@ struct Wanted {
     std::vector<Finding> findings = {};
     Strings reasons = {};  // for what the plan holds beyond the request
     bool is_date_given = false;
-    bool has_no_dates = false;  // the index gives none
+    bool is_date_settled = false;  // it was found, or the index gives none
 
     [[nodiscard]] bool has_other_packages() const {
         return !request.lines.empty() || !runs_code.empty() || !compiled.empty() || !itself.empty();

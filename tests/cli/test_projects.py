@@ -71,11 +71,24 @@ def test_a_date_that_is_none_is_a_usage_error(linux):
         assert linux.cudaup("plan", "torch", "--as-of", date).status == 2
 
 
-def test_the_date_moves_later_until_everything_resolves(linux, index):
+def test_the_date_moves_only_for_a_package_that_needs_it(linux, index):
     index.release("latecomer", "1.0", "2023-09-01")
-    project(linux, "tensorflow==2.10.1", "peft", "latecomer")
-    result = resolve(linux)
-    assert "2023-09-01" < result.json["as_of"] < "2025" and "latecomer" in versions(result)
+    index.release("latecomer", "2.0", "2026-01-01")
+    index.release("newcomer", "1.0", "2026-01-01")
+    project(linux, "tensorflow==2.10.1", "peft", "latecomer", "newcomer")
+    result = linux.install()
+    found = [versions(result)[name] for name in ("peft", "latecomer", "newcomer")]
+    assert (result.json["as_of"][:7], found) == ("2022-11", ["0.4.0", "1.0", "1.0"])
+    assert "latecomer, newcomer" in " ".join(result.json["reasons"])
+    assert resolve(linux, "--as-of", "2022", "--env", "other").errors == ["requirements-conflict"]
+
+
+def test_the_date_moves_later_until_everything_resolves(linux, index):
+    names = [f"late{number}" for number in range(9)]
+    for name in names:
+        index.release(name, "1.0", "2023-09-01")
+    project(linux, "tensorflow==2.10.1", *names)
+    assert "2023-09-01" < resolve(linux).ok().json["as_of"] < "2025"
 
 
 def test_an_index_without_dates_gives_today_and_says_so(linux, index):
@@ -405,12 +418,33 @@ def test_a_limit_that_a_package_does_not_state_is_kept_to(linux, index):
     assert "known to fail" in summaries(pinned, "package-conflict")[0]
 
 
-def test_old_code_keeps_the_pillow_that_it_was_written_for(linux, index):
-    index.release("pillow", "9.5.0", "2023-04-01")
-    index.release("pillow", "10.0.0", "2023-07-01")
-    index.release("latecomer", "1.0", "2023-09-01")
-    project(linux, "tensorflow==2.10.1", "latecomer", "pillow")
-    assert versions(resolve(linux))["pillow"] == "9.5.0"
+def test_old_code_keeps_the_numpy_that_it_was_written_for(linux, index):
+    index.release("numpy", "1.24.0", "2019-02-01")
+    project(linux, "tensorflow==2.10.1", "peft")
+    assert versions(resolve(linux))["numpy"] == "1.23.5"
+    assert versions(resolve(linux, "--as-of", "2024"))["numpy"] == "1.24.0"
+
+
+def test_packages_that_write_one_folder_are_of_one_version(linux, index):
+    for version, date in ("4.3.0.36", "2020-07-01"), ("4.6.0.66", "2022-06-01"):
+        index.release("opencv-python", version, date)
+        index.release("opencv-contrib-python", version, date)
+    project(linux, "tensorflow==2.10.1", "opencv-contrib-python==4.3.0.36", "opencv-python")
+    assert versions(resolve(linux))["opencv-python"] == "4.3.0.36"
+
+
+def test_tensorflow_1_on_windows_is_sent_to_wsl_first(linux):
+    project(linux, "tensorflow-gpu==1.14.0")
+    (finding,) = linux.cudaup("plan", "--os", "windows", "--gpu", "3060", "--json").json["findings"]
+    assert finding["fix"].startswith("Run wsl") and "tensorflow==2.4.4 -r" in finding["fix"]
+    assert "written for version 1" in " ".join(finding["evidence"])
+
+
+def test_the_framework_of_the_code_gets_the_gpu_though_the_list_names_another(linux):
+    project(linux, "tensorflow==1.15.2")
+    project(linux, "import torch", name="model.py")
+    result = linux.cudaup("plan", "--os", "windows", "--gpu", "3060", "--json").ok()
+    assert [each["name"] for each in result.json["frameworks"]] == ["torch"]
 
 
 @pytest.fixture
