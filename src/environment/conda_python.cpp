@@ -150,7 +150,7 @@ void install_into(fs::path prefix, const fs::path& packages, const fs::path& roo
     os::remove_tree(prefix);
     const auto program = packages / program_file("micromamba", os::host());
     os::make_executable(program);
-    Strings arguments{"--offline"};
+    Strings arguments{"--offline", "--no-pyc"};
     for (const auto& name : split(os::read_file(packages / package_list).value_or(""), "\n"))
         arguments.push_back((packages / name).string());
     create(program, prefix, root, arguments, progress);

@@ -218,7 +218,7 @@ void install_bundled_pip(const PackageTool& tool, journal::Change& change) {
 }
 
 void fetch_wheels_into(const PackageTool& tool, const Strings& requirements, const fs::path& folder,
-                       const std::optional<sources::Platform>& platform) {
+                       const std::optional<sources::Platform>& platform, bool yields_cores) {
     Strings options{"--no-deps", "--only-binary=:all:"};
     if (platform)
         append(options,
@@ -228,7 +228,10 @@ void fetch_wheels_into(const PackageTool& tool, const Strings& requirements, con
         os::remove_tree(folder / "unpacked");
         append(options, {"--target", (folder / "unpacked").string(), "--cache-dir",
                          (folder / "cache").string()});
-        return tool.run({Strings{"install"} + options, requirements, join(requirements, " ")});
+        return tool.run({.arguments = Strings{"install"} + options,
+                         .requirements = requirements,
+                         .what = join(requirements, " "),
+                         .yields_cores = yields_cores});
     }
     // One at a time, since pip keeps no wheel of a run that fails.
     append(options, {"--no-cache-dir", "--dest", folder.string()});

@@ -28,7 +28,7 @@ void install_bundled_pip(const PackageTool& tool, journal::Change& change);
 
 // Leaves in the folder either the wheels, or what they hold under "unpacked".
 void fetch_wheels_into(const PackageTool& tool, const Strings& requirements, const fs::path& folder,
-                       const std::optional<sources::Platform>& platform);
+                       const std::optional<sources::Platform>& platform, bool yields_cores);
 
 // The folder that holds site-packages and the scripts' folder.
 fs::path root_of_packages(const Python& python);

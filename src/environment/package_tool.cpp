@@ -64,8 +64,7 @@ PackageTool::PackageTool(Python python, store::Home home, net::Progress& progres
       settings_(sources::combined_settings(python_.prefix)),
       uv_settings_(sources::uv_settings()),
       scratch_(std::make_shared<store::Scratch>(home_)) {
-    if (python_.version >= Version(3, 6)) uv_ = uv_at_hand(home_);
-    if (python_.version >= Version(3, 6) && !uv_) uv_ = fetch_uv(settings_, home_, progress_);
+    if (python_.version >= Version(3, 6)) uv_ = find_or_fetch_uv(settings_, home_, progress_);
     if (uv_ || python_.find("pip") != nullptr || !bundled_wheels(python_).empty()) return;
     throw Failure({Code::pip_missing,
                    tr("{0} has no pip, and uv could not be had", python_.executable.string()),
@@ -165,6 +164,7 @@ os::Outcome PackageTool::try_run(const Call& call) const {
         if (call.arguments[0] != "compile") command.arguments.emplace_back("-r");
         command.arguments.push_back(file.string());
         command.variables["TMPDIR"] = temporary.folder.string();
+        command.yields_cores = call.yields_cores;
         add_windows_settings(python_, command);
         for (const auto& [name, value] : call.variables) command.variables[name] = value;
         command.watch = [this](const std::string& line) { progress_.log(line); };

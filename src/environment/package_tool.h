@@ -24,6 +24,7 @@ public:
         bool uses_pip = false;
         bool is_offline = false;
         std::map<std::string, std::string> variables = {};
+        bool yields_cores = false;
     };
 
     // On failure it goes on to the next mirror, if there is one. Throws Failure, or gives the

@@ -106,11 +106,11 @@ RuntimeFetcher::RuntimeFetcher(store::Home home, std::vector<plan::Source> sourc
       channel_(home_, progress) {}
 
 void RuntimeFetcher::fetch_wheels(const plan::Download& download,
-                                  const std::optional<Python>& python) const {
+                                  const std::optional<Python>& python, bool yields_cores) const {
     const auto folder =
         home_.claim_download("wheels-" + os::fingerprint_of(join(download.packages, " ")));
     progress_.say(tr("Fetching {0}", title_of(download.need.part)));
-    fetch_wheels_into(tool_(), download.packages, folder, platform_);
+    fetch_wheels_into(tool_(), download.packages, folder, platform_, yields_cores);
     // Whatever happens now, these files are of no further use.
     const store::Scratch used(home_);
     const auto fetched = used.folder / "wheels";
@@ -152,8 +152,14 @@ void RuntimeFetcher::fetch_archives(const plan::Download& download) const {
 
 void RuntimeFetcher::fetch_round(const std::vector<plan::Download>& downloads,
                                  const std::optional<Python>& python) {
+    // One core unpacks a wheel, so the largest must not wait for it.
+    const auto largest =
+        std::ranges::max_element(downloads, {}, [](const plan::Download& download) {
+            return download.estimated_size / std::max<std::size_t>(download.packages.size(), 1);
+        });
     const auto fetch = [&](const plan::Download& download) {
-        if (download.source == plan::Source::wheels) return fetch_wheels(download, python);
+        if (download.source == plan::Source::wheels)
+            return fetch_wheels(download, python, download.key() != largest->key());
         if (download.source == plan::Source::nvidia) return fetch_archives(download);
         channel_.fetch(download.packages[0], [&](std::vector<plan::CondaPackage> index) {
             return plan::suitable_conda_packages(std::move(index), download);

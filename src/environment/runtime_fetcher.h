@@ -31,7 +31,8 @@ public:
 private:
     void fetch_round(const std::vector<plan::Download>& downloads,
                      const std::optional<Python>& python);
-    void fetch_wheels(const plan::Download& download, const std::optional<Python>& python) const;
+    void fetch_wheels(const plan::Download& download, const std::optional<Python>& python,
+                      bool yields_cores) const;
     void fetch_archives(const plan::Download& download) const;
 
     store::Home home_;

@@ -78,8 +78,9 @@ std::optional<Uv> uv_at_hand(const store::Home& home) {
     return own && is_usable(*own) ? std::optional(Uv{*own, true}) : std::nullopt;
 }
 
-std::optional<Uv> fetch_uv(const sources::IndexSettings& settings, const store::Home& home,
-                           net::Progress& progress) {
+std::optional<Uv> find_or_fetch_uv(const sources::IndexSettings& settings, const store::Home& home,
+                                   net::Progress& progress) {
+    if (auto uv = uv_at_hand(home)) return uv;
     for (const auto& wheel : home.origins.bundle.empty()
                                  ? os::Paths{}
                                  : os::list_folder(store::Bundle{home.origins.bundle}.wheels())) {

@@ -19,9 +19,9 @@ std::optional<Uv> uv_at_hand(const store::Home& home);
 // The release that cudaup fetches for itself.
 Requirement own_uv_requirement();
 
-// Fetches cudaup's own from the user's index, and holds it to the hash in data/tools.tsv. Nothing
-// if it cannot be had, or does not run here.
-std::optional<Uv> fetch_uv(const sources::IndexSettings& settings, const store::Home& home,
-                           net::Progress& progress);
+// If none is at hand, it fetches cudaup's own from the user's index, and holds it to the hash in
+// data/tools.tsv. Nothing if it cannot be had, or does not run here.
+std::optional<Uv> find_or_fetch_uv(const sources::IndexSettings& settings, const store::Home& home,
+                                   net::Progress& progress);
 
 }  // namespace cudaup::environment

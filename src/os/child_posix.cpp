@@ -80,6 +80,8 @@ public:
         if (pid_ < 0) throw_errno(errno);
         if (pid_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
+            constexpr int lower_priority = 7;
+            if (command.yields_cores) std::ignore = nice(lower_priority);
             dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
             dup2(out_.writer(), STDOUT_FILENO);
             dup2(err_.writer(), STDERR_FILENO);

@@ -118,7 +118,9 @@ public:
         // The child inherits this: a crash or a missing DLL must not wait on a dialog.
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
         InheritedHandles only({in.get(), out.get(), err.get()});
-        const auto started = create_process(command, {startup, only.list()}, CREATE_SUSPENDED);
+        const auto started = create_process(
+            command, {startup, only.list()},
+            CREATE_SUSPENDED | (command.yields_cores ? BELOW_NORMAL_PRIORITY_CLASS : 0));
         process_.reset(started.hProcess);
         const Handle thread(started.hThread);
 

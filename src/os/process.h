@@ -20,6 +20,7 @@ struct Command {
     std::function<void(const std::string&)> watch = {};
     // Asked several times a second. True ends the child, as the time limit would.
     std::function<bool()> gives_up = {};
+    bool yields_cores = false;  // to our other children
 };
 
 // Of each stream only the end is kept. A child that nobody watches is ended when it prints more.

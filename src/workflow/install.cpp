@@ -119,8 +119,14 @@ private:
     Python create_environment() {
         const auto folder = work_.environment();
         progress_.say(tr("Creating {0}", folder.string()));
+        auto uv = std::async(std::launch::async, [&] {
+            return environment::needs_fetched_python(plan_.python, machine_.interpreters, home_) &&
+                   environment::find_or_fetch_uv(sources::combined_settings(folder), home_,
+                                                 progress_);
+        });
         environment::create_venv(folder, plan_.python, machine_.interpreters, change_, home_,
                                  progress_);
+        uv.get();
         return survey::inspect_python(survey::interpreter_in(folder).value());
     }
 

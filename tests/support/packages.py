@@ -38,6 +38,8 @@ def micromamba(*arguments):
         missing("micromamba is not on PATH")
     command = ["micromamba", *map(str, arguments), "--yes", "--json", "--override-channels"]
     variables = {**os.environ, "MAMBA_ROOT_PREFIX": str(CACHE / "mamba")}
+    # Or it would write pip into the records that are served as the channel's own.
+    variables["MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY"] = "false"
     done = subprocess.run([*command, "-c", "conda-forge"], env=variables, capture_output=True)
     assert done.returncode == 0, done.stdout.decode() + done.stderr.decode()
     return json.loads(done.stdout)
