@@ -183,22 +183,23 @@ std::vector<Version> pythons_by_wheels(const Request& request, std::vector<Versi
                                        const environment::PackageTool& tool) {
     const auto lines = texts_of(limited_lines(request, has_upper_limit));
     if (lines.empty() || pythons.size() < 2) return pythons;
-    std::vector<std::ptrdiff_t> compiled(pythons.size(), INT_MAX);
+    std::map<Version, std::ptrdiff_t> compiled;
+    for (const auto& python : pythons) compiled[python] = INT_MAX;
     const auto count = [&](std::size_t index) {
         const auto found = environment::look_up(tool, request.options + lines,
                                                 {platform.os, pythons[index], platform.glibc},
                                                 environment::Pick::newest);
         if (found.ok())
-            compiled[index] = std::ranges::count(found.packages, true,
-                                                 &environment::ResolvedPackage::from_source);
+            compiled.at(pythons[index]) = std::ranges::count(
+                found.packages, true, &environment::ResolvedPackage::from_source);
     };
     count(0);
-    if (compiled[0] == 0) return pythons;
+    if (compiled.at(pythons[0]) == 0) return pythons;
     // These wait for the index more than they compute.
     for_each_in_parallel(
         pythons.size() - 1, [&](std::size_t index) { count(index + 1); }, pythons.size());
-    std::ranges::stable_sort(std::views::zip(compiled, pythons), {},
-                             [](const auto& each) { return std::get<0>(each); });
+    std::ranges::stable_sort(pythons, {},
+                             [&](const Version& python) { return compiled.at(python); });
     return pythons;
 }
 
