@@ -12,9 +12,30 @@ from support import by_hand, nvidia, systems
 
 LINE = "Epoch 12/100 391/391 [==============================] - 4s 9ms/step - loss: 0.6931 - accuracy: 0.5012\n"
 ERROR = "Could not load dynamic library 'cudart64_110.dll'; dlerror: cudart64_110.dll not found\n"
+COMMANDS = [
+    "--help",
+    "plan torch",
+    "doctor",
+    "doctor --all",
+    "explain train.log",
+    "device",
+    "driver",
+    "install tensorflow --no-verify",
+    "toolkit list",
+    "run -- nvcc",
+    "env",
+    "undo --dry-run",
+    "clean --dry-run",
+]
 
 
-def times_on(machine: Any, environments: int, path_entries: int, log_size: int) -> dict[str, float]:
+def times_on(
+    machine: Any,
+    environments: int,
+    path_entries: int,
+    log_size: int,
+    commands: list[str] = COMMANDS,
+) -> dict[str, float]:
     for index in range(path_entries):
         machine.add_library_folder(
             by_hand.write_files(machine.folder.parent / f"p{index}", {"tool": ""})
@@ -29,21 +50,6 @@ def times_on(machine: Any, environments: int, path_entries: int, log_size: int) 
     log: Path = machine.work / "train.log"
     log.write_text(LINE * (log_size // len(LINE)) + ERROR)
     machine.install("tensorflow", "--source", "conda").ok()
-    commands = [
-        "--help",
-        "plan torch",
-        "doctor",
-        "doctor --all",
-        "explain train.log",
-        "device",
-        "driver",
-        "install tensorflow --no-verify",
-        "toolkit list",
-        "run -- nvcc",
-        "env",
-        "undo --dry-run",
-        "clean --dry-run",
-    ]
     words: list[Words] = [[machine.executable, *each.split()] for each in commands]
     times = medians(3, *(partial(cost_of, machine, each) for each in words))
     shutil.rmtree(machine.folder.parent)
@@ -75,7 +81,9 @@ def time_to_stop(bench: Bench) -> float:
 def scale(bench: Bench, _rounds: int) -> None:
     print("Ctrl-C during the downloads stops install in", as_time(time_to_stop(bench)))
     sizes = [(5, 50, 1_000_000), (50, 500, 1_000_000_000)]
-    many = times_on(systems.Linux(bench.folder / "m", bench.server), 50, 0, 1_000_000)
+    many = times_on(
+        systems.Linux(bench.folder / "m", bench.server), 50, 0, 1_000_000, ["doctor --all"]
+    )
     print("doctor --all on 50 environments, with a short path:", as_time(many["doctor --all"]))
     columns = [times_on(systems.Linux(bench.folder / "m", bench.server), *size) for size in sizes]
     (bench.folder / "wine").mkdir()

@@ -11,7 +11,7 @@ constexpr std::size_t window_step = 8'000'000;
 }  // namespace
 
 Bzip2Reader::Bzip2Reader(os::InputFile& file)
-    : file_(file), blocks_(std::min(std::thread::hardware_concurrency(), 8U) + 2) {}
+    : file_(file), blocks_(std::min(std::thread::hardware_concurrency(), 8U) + 4) {}
 
 bool Bzip2Reader::find_more() {
     if (window_) window_start_ += window_step;

@@ -231,7 +231,7 @@ bool Bzip2Block::read_symbols(Bits& source, Counts& counts) {
             }
             if (length == 0 || count > longest - size) return false;
             run_weight = value < 2 ? run_weight * 2 : 1;
-            const auto byte = to_front(order.data(), value < 2 ? 0 : value - 1U);
+            const auto byte = value < 2 ? order[0] : to_front(order.data(), value - 1U);
             std::memset(text + size, byte, 16);
             if (count > 16) std::memset(text + size, byte, count);
             counts[byte] += static_cast<std::uint32_t>(count);

@@ -30,6 +30,13 @@ bool has_token(const std::string& line) {
     });
 }
 
+// The last that has what an old source package failed for want of; empty for any other failure.
+std::string setuptools_missed_in(std::string_view output) {
+    if (contains(output, "use_2to3 is invalid")) return "setuptools<58";
+    if (contains(output, "No module named 'distutils.msvccompiler'")) return "setuptools<74";
+    return contains(output, "No module named 'pkg_resources'") ? setuptools_with_pkg_resources : "";
+}
+
 void add_windows_settings(const Python& python, os::Command& command) {
     // Anaconda's older Pythons find OpenSSL only through the PATH that activation sets.
     if (const auto libraries = python.launch.program.parent_path() / "Library" / "bin";
@@ -170,9 +177,9 @@ os::Outcome PackageTool::try_run(const Call& call) const {
         command.watch = [this](const std::string& line) { progress_.log(line); };
         auto outcome = os::run(command);
         if (outcome.ok()) return outcome;
-        if (uses_uv && contains(outcome.err, "No module named 'pkg_resources'") &&
-            !has(call.arguments, "--build-constraints"))
-            return retry_with_pkg_resources(call);
+        if (const auto limit = setuptools_missed_in(outcome.err);
+            uses_uv && !limit.empty() && !has(call.arguments, "--build-constraints"))
+            return retry_with_setuptools(call, limit);
         auto failure =
             tool_failure(tr("{0} failed for {1}", uses_uv ? "uv" : "pip", call.what), outcome);
         const bool is_resolving = call.arguments[0] == "compile";
@@ -190,10 +197,10 @@ os::Outcome PackageTool::try_run(const Call& call) const {
     }
 }
 
-os::Outcome PackageTool::retry_with_pkg_resources(Call call) const {
+os::Outcome PackageTool::retry_with_setuptools(Call call, const std::string& limit) const {
     const store::Scratch scratch(home_);
     const auto file = scratch.folder / "build-constraints.txt";
-    os::write_file(file, setuptools_with_pkg_resources);
+    os::write_file(file, limit);
     append(call.arguments, {"--build-constraints", file.string()});
     return try_run(call);
 }

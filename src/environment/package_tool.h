@@ -46,7 +46,7 @@ private:
     [[nodiscard]] os::Command uv_command(const Call& call, const std::string& index) const;
     [[nodiscard]] os::Command pip_command(const Call& call, const std::string& index) const;
     [[nodiscard]] Strings source_lines(const Call& call) const;
-    [[nodiscard]] os::Outcome retry_with_pkg_resources(Call call) const;
+    [[nodiscard]] os::Outcome retry_with_setuptools(Call call, const std::string& limit) const;
 
     Python python_;
     store::Home home_;

@@ -141,10 +141,15 @@ bool mend_metadata(const Strings& complaint, const PackageTool& tool, const Pack
             continue;
         const auto pin = pieces[1] + "==" + pieces[2].substr(1);
         const store::Scratch scratch(tool.home());
-        tool.run({Strings{"install", "--no-deps", "--only-binary=:all:", "--target",
-                          scratch.folder.string()} +
-                      platform,
-                  lines + Strings{pin}, pin});
+        try {
+            tool.run({Strings{"install", "--no-deps", "--only-binary=:all:", "--target",
+                              scratch.folder.string()} +
+                          platform,
+                      lines + Strings{pin}, pin});
+        } catch (const Failure& failure) {
+            // It may have no wheel, and uv's own complaint then stands.
+            tool.progress().log(failure.finding.summary);
+        }
         for (const auto& package : survey::packages_in(scratch.folder))
             write_stand_in(package, package.full_version(), folder);
     }

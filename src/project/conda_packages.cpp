@@ -108,6 +108,10 @@ void add_conda_package(Reading& reading, const Entry& entry) {
     for (auto& limit : requirement->specifiers) {
         if (kind == "longer" && limit.comparison == "==") limit.is_prefix = true;
     }
+    if (kind == "unversioned" && !spec.version.empty())
+        reading.report_changed(
+            tr("PyPI has other versions of these than conda, so their limits are dropped"), entry,
+            requirement->str());
     if (range.is_wider)
         reading.report_changed(tr("pip has no \"or\", so the versions in between are allowed too"),
                                entry, requirement->str());

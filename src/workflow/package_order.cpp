@@ -157,8 +157,11 @@ void fetch_makers_wheels(const plan::PackageChange& change, const sources::Platf
     for_each_in_parallel(change.wheels.size(), fetch, at_once);
 }
 
-void name_makers_wheels(const plan::PackageChange& change, const sources::Platform& platform,
-                        const environment::PackageTool& tool, environment::PackageOrder& order) {
+Requirements name_makers_wheels(const plan::PackageChange& change,
+                                const sources::Platform& platform,
+                                const environment::PackageTool& tool,
+                                environment::PackageOrder& order) {
+    Requirements twins;
     for (const auto& wheel : change.wheels) {
         auto servers = makers_servers(wheel, tool.home().origins);
         drop_own_index(servers);
@@ -183,10 +186,12 @@ void name_makers_wheels(const plan::PackageChange& change, const sources::Platfo
             const bool has_twin =
                 wheel.place == Place::hosts_index &&
                 std::ranges::any_of(catalog::builds(*build.framework, Os::linux), is_twin);
-            has_twin ? order.requirements.push_back(wheel.requirement.str())
+            has_twin ? twins.push_back(wheel.requirement)
                      : order.excluded.push_back(wheel.requirement.name);
         }
     }
+    append(order.requirements, texts_of(twins));
+    return twins;
 }
 
 }  // namespace cudaup::workflow

@@ -22,9 +22,11 @@ void fetch_makers_wheels(const plan::PackageChange& change, const sources::Platf
                          const environment::PackageTool& tool, environment::PackageOrder& order);
 
 // Adds them by their addresses, for resolving alone. Where a server does not answer, the same
-// release on the user's index stands for the wheel.
-void name_makers_wheels(const plan::PackageChange& change, const sources::Platform& platform,
-                        const environment::PackageTool& tool, environment::PackageOrder& order);
+// release on the user's index stands for the wheel. Gives those that stand so.
+Requirements name_makers_wheels(const plan::PackageChange& change,
+                                const sources::Platform& platform,
+                                const environment::PackageTool& tool,
+                                environment::PackageOrder& order);
 
 // The limits that yielded.
 std::vector<Finding> yielded_limits(const plan::PackageChange& change, const Request& request);

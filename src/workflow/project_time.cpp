@@ -93,6 +93,9 @@ std::string date_of_code(const project::Project& project) {
     const auto folder = project.folder();
     auto dates = commit_dates(folder, "*.py");
     if (dates.empty()) dates = {date_of_newest_script(folder)};
+    // One commit after years is a repair, and no new start.
+    if (dates.size() > 1 && dates[0] > catalog::months_after(dates[1], 24))
+        dates.erase(dates.begin());
     const auto last = dates[0];
     if (last < "2015" || last > catalog::months_after(catalog::date, -6)) return {};
     const auto listed = commit_dates(folder, os::full_path(project.file).string());

@@ -225,7 +225,20 @@ Resolution Search::resolve_with_builds(const Plan& plan, Request& request) {
     date_tried_ = request.as_of;
     const auto change = plan::package_change(plan, request, machine_.python);
     auto order = order_for(change, plan, request, tool_.home().origins);
-    name_makers_wheels(change, platform_of(machine_, plan), tool_, order);
+    const auto twins = name_makers_wheels(change, platform_of(machine_, plan), tool_, order);
+    auto resolution = resolve(order, plan);
+    // That the user's index cannot stand in for a makers' wheel is no clash of the project's lines.
+    const auto said = join(resolution.complaint, " ");
+    const auto is_unusable = [&](const Requirement& twin) {
+        return contains(said, twin.str() + " has ") ||
+               contains(said, "no version of " + twin.str()) ||
+               contains(said, twin.name + " was not found");
+    };
+    if (std::ranges::none_of(twins, is_unusable)) return resolution;
+    for (const auto& twin : twins) {
+        std::erase(order.requirements, twin.str());
+        order.excluded.push_back(twin.name);
+    }
     return resolve(order, plan);
 }
 

@@ -312,10 +312,20 @@ def test_an_old_project_gets_a_setuptools_with_pkg_resources(linux, index):
         assert versions(resolve(linux))["setuptools"] == "60.0"
 
 
-def test_a_build_that_misses_pkg_resources_gets_an_older_setuptools(linux, index):
-    index.wheel("setuptools", "80.0", {"pkg_resources.py": ""}, date="2025-04-01")
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "No module named 'pkg_resources'",
+        "No module named 'distutils.msvccompiler'",
+        "use_2to3 is invalid",
+    ],
+)
+def test_a_build_that_misses_an_older_setuptools_gets_it(linux, index, failure):
+    index.wheel("setuptools", "57.0", {"old_parts.py": ""}, date="2021-05-01")
+    index.wheel("setuptools", "60.1", {"old_parts.py": ""}, date="2022-01-01")
     index.release("setuptools", "84.0", "2026-10-01")
-    files = source_files("clip", linux.folder / "ran", first="import pkg_resources")
+    check = f'import importlib.util; assert importlib.util.find_spec("old_parts"), "{failure}"'
+    files = source_files("clip", linux.folder / "ran", first=check)
     files["pyproject.toml"] = BUILD_SYSTEM.replace("[]", '["setuptools"]')
     by_hand.write_files(linux.work / "clip", files)
     project(linux, "./clip")
@@ -375,6 +385,7 @@ def test_a_project_without_pins_is_of_the_time_of_its_code(linux, index):
     for date in ("2023-01-02", "2023-01-03", "2023-01-15", "2023-12-01"):
         commit(date, "train.py")
     commit("2025-01-01", "README.md")
+    commit("2026-12-01", "train.py")
     result = resolve(linux)
     assert (result.json["as_of"], versions(result)["peft"]) == ("2023-01-15", "0.4.0")
 
@@ -485,6 +496,25 @@ def test_a_release_that_fails_to_build_is_passed_over(linux, index):
     project(linux, "tensorflow==2.10.1", "gym", "peft")
     found = versions(resolve(linux))
     assert (found["gym"], found["peft"]) == ("0.18", "0.4.0")
+
+
+def test_a_source_with_requirements_in_an_old_spelling_is_a_clash(linux, index):
+    files = source_files("frames", linux.folder / "ran", ["peft (>=0.1.*)"])
+    index.source("frames", "1.0", "2019-03-01", files, states_metadata=False)
+    result = resolve(linux, "frames==1.0", "--python-version", "3.10")
+    assert result.errors in (["requirements-conflict"], ["build-failed"])
+
+
+def test_a_makers_wheel_that_is_out_of_reach_is_no_clash(linux, index):
+    project(linux, "torch==1.7.1", "torchvision==0.8.2", "six")
+    result = resolve(linux, "--os", "windows", "--gpu", "3060")
+    assert versions(result)["torchvision"] == "0.8.2"
+    assert any("makers' server" in each["summary"] for each in result.json["findings"])
+
+
+def test_a_conda_pin_that_is_dropped_is_named(linux):
+    project(linux, "dependencies: [pytorch=2.0.1, rdkit=2022.03.2]", name="environment.yml")
+    assert "dropped" in summaries(linux.cudaup("plan", "--json"), "requirement-changed")[0]
 
 
 def test_what_the_code_imports_is_added(linux, index):
