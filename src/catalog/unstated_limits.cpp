@@ -6,7 +6,7 @@
 namespace cudaup {
 
 std::vector<BrokenLimit> catalog::broken_limits(const Requirements& versions,
-                                                const std::string& date) {
+                                                const std::string& written) {
     std::vector<BrokenLimit> broken;
     const auto check = [&](const std::string& package, const std::string& limit, const Row& row) {
         const auto needs = Requirement::parse(limit).value();
@@ -25,7 +25,7 @@ std::vector<BrokenLimit> catalog::broken_limits(const Requirements& versions,
         }
     });
     for_each_row("data/breaking_releases.tsv", [&](const Row& row) {
-        if (!date.empty() && date < row["date"]) check("", row.text("needs"), row);
+        if (!written.empty() && written < row["date"]) check("", row.text("needs"), row);
     });
     return broken;
 }

@@ -14,8 +14,8 @@ struct BrokenLimit {
 
 namespace catalog {
 
-// `versions` are pins. `date` is that of the project's code, if it has one.
-std::vector<BrokenLimit> broken_limits(const Requirements& versions, const std::string& date);
+// `versions` are pins. `written` is the date of the project's code, if it has one.
+std::vector<BrokenLimit> broken_limits(const Requirements& versions, const std::string& written);
 
 }  // namespace catalog
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/lists.h"
 #include "catalog/cuda.h"
 #include "diagnose/load_evidence.h"
 

@@ -7,6 +7,7 @@
 #include "base/lists.h"
 #include "base/messages.h"
 #include "os/paths.h"
+#include "os/system.h"
 #include "plan/plan.h"
 #include "project/imports.h"
 
